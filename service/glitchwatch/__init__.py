@@ -1,0 +1,1 @@
+"""Glitchwatch finds the game bugs that do not crash."""

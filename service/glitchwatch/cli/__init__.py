@@ -1,0 +1,9 @@
+"""The `glitchwatch` command. Each subcommand imports its heavy parts when it runs, so that `--help` is quick."""
+
+import click
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="glitchwatch")
+def main() -> None:
+    """Find the game bugs that do not crash."""

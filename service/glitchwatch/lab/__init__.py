@@ -1,0 +1,1 @@
+"""Work on recorded files: reading them, planting faults, and comparing detectors."""
