@@ -2,8 +2,13 @@
 
 import click
 
+from glitchwatch.cli.inject import inject
+
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="glitchwatch")
 def main() -> None:
     """Find the game bugs that do not crash."""
+
+
+main.add_command(inject)

@@ -10,7 +10,11 @@ from pathlib import Path
 from typing import IO
 
 
-class InputError(ValueError):
+class LabError(ValueError):
+    """What the user asked for cannot be done, for the reason in the message."""
+
+
+class InputError(LabError):
     """A file cannot be used. The message names the file, the line where there is one, and the cause."""
 
     def __init__(self, path: Path | str, cause: str, line: int | None = None):

@@ -21,7 +21,6 @@ from glitchwatch.lab.sheets import Block, Sheet
 from glitchwatch.scoring.events import Event, Number, Tick
 
 CHUNK_EVENTS = 1000
-JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 NAME_COLUMNS = ("entity", "type", "cause")
 FLAG_COLUMNS = ("resync", "despawn")
 KEYWORDS = ("tick", *NAME_COLUMNS, *FLAG_COLUMNS, "label")
@@ -53,11 +52,15 @@ class _LabelledEvent(Event, gc=False):
     label: str | int | bool | None = None
 
 
+def is_json_lines(path: Path) -> bool:
+    return format_suffix(path) in (".jsonl", ".ndjson", ".json")
+
+
 def read_chunks(path: Path, size: int = CHUNK_EVENTS) -> Iterator[Chunk]:
     """Stream a trace, at most `size` events at a time. Raises InputError at the first line that is wrong."""
     with open_text(path) as file:
         first = file.lines.readline()
-        is_json = format_suffix(path) in JSON_SUFFIXES or first.startswith("{")
+        is_json = is_json_lines(path) or first.startswith("{")
         chunks = (_json_chunks if is_json else _csv_chunks)(file, chain([first], file.lines), size)
         if (chunk := next(chunks, None)) is None:
             raise InputError(path, "it holds no events")
@@ -183,7 +186,7 @@ def as_csv(trace: Trace) -> str:
 
 def write_trace(path: Path, trace: Trace) -> None:
     """Write JSON Lines or CSV, as the file's name says, gzipped if it ends in `.gz`."""
-    if format_suffix(path) in JSON_SUFFIXES:
+    if is_json_lines(path):
         write_text(path, as_json_lines(trace))
     elif fits_csv(trace.events):
         write_text(path, as_csv(trace))
