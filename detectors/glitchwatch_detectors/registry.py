@@ -10,6 +10,9 @@ PLUGIN_GROUP = "glitchwatch.detectors"
 # Named and not imported, so that a session pays only for the detectors that it uses.
 BUILT_IN: dict[str, str] = {
     "surprise": "surprise:Surprise",
+    "knn": "windows.knn:KNN",
+    "weighted_knn": "windows.knn:WeightedKNN",
+    "lof": "windows.lof:LOF",
 }
 
 
