@@ -13,6 +13,8 @@ BUILT_IN: dict[str, str] = {
     "knn": "windows.knn:KNN",
     "weighted_knn": "windows.knn:WeightedKNN",
     "lof": "windows.lof:LOF",
+    "loci": "windows.loci:LOCI",
+    "som": "windows.som:SOM",
 }
 
 
