@@ -15,6 +15,12 @@ BUILT_IN: dict[str, str] = {
     "lof": "windows.lof:LOF",
     "loci": "windows.loci:LOCI",
     "som": "windows.som:SOM",
+    "aloci": "windows.aloci:ALOCI",
+    "gravity": "windows.gravity:Gravity",
+    "iforest": "windows.iforest:IForest",
+    "ocsvm": "windows.ocsvm:OCSVM",
+    "feature_bagging": "windows.bagging:FeatureBagging",
+    "zscore": "zscore:ZScore",
 }
 
 

@@ -21,3 +21,14 @@ def squared_distances(axes: Floats, queries: Floats, query: int, squares: Floats
         position = queries[query, axis]
         for point in range(len(squares)):
             squares[point] += (axes[axis, point] - position) ** 2
+
+
+@step
+def closest(axes: Floats, queries: Floats, query: int, squares: Floats) -> int:
+    """The point nearest to one query, the first of any that tie. It leaves all squared distances in `squares`."""
+    squared_distances(axes, queries, query, squares)
+    best, least = 0, squares[0]
+    for point in range(1, len(squares)):
+        if squares[point] < least:
+            best, least = point, squares[point]
+    return best

@@ -7,9 +7,12 @@ from numpy.typing import NDArray
 
 from glitchwatch_detectors.compiled import kernel, step
 from glitchwatch_detectors.contract import Floats, Integers, ParameterError
-from glitchwatch_detectors.windows.distances import squared_distance, squared_distances
+from glitchwatch_detectors.windows.distances import closest, squared_distance, squared_distances
 
 Indices = NDArray[np.int32]
+
+MOST_PAIRS_SCANNED = 1 << 21
+"""Up to this many distances, measuring them all is quicker than setting up a tree or BLAS search."""
 
 MOST_RANKED = 200_000_000
 """Neighbours kept in all, at 12 bytes each."""
@@ -45,6 +48,23 @@ def copies(neighbours: Neighbours, weights: Integers, query: int, point: int) ->
 
 def scan(points: Floats, weights: Integers, queries: Floats, k: int, members: bool) -> Neighbours:
     return Neighbours(*_scan(np.ascontiguousarray(points.T), weights, queries, k + members), members)
+
+
+def nearest(points: Floats, queries: Floats) -> tuple[Indices, Floats]:
+    """Each query's nearest point, the first of any that tie, and the distance to it."""
+    if len(points) * len(queries) <= MOST_PAIRS_SCANNED:
+        return _nearest(np.ascontiguousarray(points.T), queries)
+    found = Ranking(np.ascontiguousarray(points), np.ones(len(points), np.int64), queries, 1, members=False).nearest(1)
+    return found.indices[found.starts], found.radii
+
+
+@kernel
+def _nearest(axes: Floats, queries: Floats) -> tuple[Indices, Floats]:
+    indices, distances, squares = np.empty(len(queries), np.int32), np.empty(len(queries)), np.empty(axes.shape[1])
+    for query in range(len(queries)):
+        indices[query] = closest(axes, queries, query, squares)
+        distances[query] = np.sqrt(squares[indices[query]])
+    return indices, distances
 
 
 @step
@@ -165,7 +185,7 @@ def _measure_and_sort(points: Floats, queries: Floats, nominees: Indices) -> Flo
             point = nominees[query, rank]
             distance = np.sqrt(squared_distance(queries, query, points, point))
             place = rank
-            while place > 0 and distances[query, place - 1] > distance:
+            while place > 0 and (distances[query, place - 1], nominees[query, place - 1]) > (distance, point):
                 distances[query, place] = distances[query, place - 1]
                 nominees[query, place] = nominees[query, place - 1]
                 place -= 1

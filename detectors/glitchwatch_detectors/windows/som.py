@@ -5,8 +5,9 @@ import numpy as np
 from glitchwatch_detectors.compiled import kernel, step
 from glitchwatch_detectors.contract import Floats, Integers, Parameter
 from glitchwatch_detectors.windows.detector import Model, WindowDetector, online_parameters
-from glitchwatch_detectors.windows.distances import squared_distances
+from glitchwatch_detectors.windows.distances import closest
 from glitchwatch_detectors.windows.hull import convex_hull, distances_outside
+from glitchwatch_detectors.windows.neighbours import nearest
 from glitchwatch_detectors.windows.window import Window
 
 
@@ -39,7 +40,7 @@ class SOM(WindowDetector):
 
     def score(self, window: Window, model: Model, points: Floats) -> Floats:
         if points.shape[1] > 2:
-            return Window(model).neighbours_of(points, 1).radii
+            return nearest(model, points)[1]
         return distances_outside(model, _planar(points))
 
     def chart_cost(self, size: int, width: int) -> tuple[float, float]:
@@ -50,16 +51,6 @@ class SOM(WindowDetector):
 
 def _planar(points: Floats) -> Floats:
     return points if points.shape[1] == 2 else np.hstack([points, np.zeros_like(points)])
-
-
-@step
-def _best_match(axes: Floats, points: Floats, point: int, squares: Floats) -> int:
-    squared_distances(axes, points, point, squares)
-    best, least = 0, squares[0]
-    for node in range(1, len(squares)):
-        if squares[node] < least:
-            best, least = node, squares[node]
-    return best
 
 
 @step
@@ -91,7 +82,7 @@ def train(axes: Floats, points: Floats, weights: Integers, side: int, epochs: in
             for node in range(nodes):
                 sums[axis, node] = 0.0
         for point in range(len(points)):
-            node = _best_match(axes, points, point, squares)
+            node = closest(axes, points, point, squares)
             sums[mass, node] += weights[point]
             for axis in range(width):
                 # Relative to a row, so that a coordinate on which all rows agree comes out exact.

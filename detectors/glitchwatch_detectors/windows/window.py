@@ -6,10 +6,7 @@ import numpy as np
 
 from glitchwatch_detectors.compiled import kernel, step
 from glitchwatch_detectors.contract import Floats, Integers
-from glitchwatch_detectors.windows.neighbours import Neighbours, Ranking, scan
-
-MOST_PAIRS_SCANNED = 1 << 21
-"""Up to this many distances, measuring them all is quicker than setting up a tree or BLAS search."""
+from glitchwatch_detectors.windows.neighbours import MOST_PAIRS_SCANNED, Neighbours, Ranking, scan
 
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 
@@ -22,11 +19,19 @@ class Window:
         self.size = len(rows)
         self._ranking: Ranking | None = None
         self._latest: tuple[int, Neighbours] | None = None
+        self._views: dict[bytes, Window] = {}
 
     @cached_property
     def rows(self) -> Floats:
         """The rows as they were given, duplicates included."""
         return self.points[self.point_of_row]
+
+    def view(self, features: Integers) -> "Window":
+        """The same rows with only some of their features."""
+        key = features.tobytes()
+        if key not in self._views:
+            self._views[key] = Window(self.rows.take(features, axis=1))
+        return self._views[key]
 
     def neighbours_of(self, queries: Floats, k: int) -> Neighbours:
         """The k nearest rows to each new point."""
