@@ -59,3 +59,18 @@ class Verdict(Struct, omit_defaults=True, gc=False):
 
 class Answer(Struct):
     verdicts: list[Verdict]
+
+
+class KeptEvent(Event):
+    """An event of a session's history."""
+
+    seq: int = -1
+
+
+class Anomaly(Event, kw_only=True):
+    """An anomalous event with its verdict."""
+
+    seq: int
+    score: float
+    findings: list[Finding]
+    incident: str = ""

@@ -1,0 +1,161 @@
+"""The production store. A session is a hash and two streams; a catalog table is a hash and a sorted set."""
+
+import hashlib
+import math
+from collections.abc import Sequence
+from functools import cache, cached_property
+from importlib.resources import files
+from itertools import chain
+from typing import Any
+from urllib.parse import quote
+
+from redis import RedisCluster
+from redis.exceptions import NoScriptError, RedisClusterException, RedisError
+
+from glitchwatch.store.interface import (
+    ABSENT,
+    LOGS,
+    REMEMBERED_TOKENS,
+    TOKEN_BYTES,
+    Commit,
+    Log,
+    Row,
+    Snapshot,
+    Store,
+    StoreError,
+    Write,
+)
+from glitchwatch.store.redis_client import connect
+
+TOKENS_FIELD = ""  # no part has this name
+VERSION_DIGITS = 16
+
+
+@cache
+def _script(name: str) -> tuple[str, bytes]:
+    source = (files(__package__) / "lua" / f"{name}.lua").read_text().encode()
+    return hashlib.sha1(source, usedforsecurity=False).hexdigest(), source
+
+
+def _session_prefix(session: str) -> str:
+    # Quoted, so that braces in a name cannot end the hash tag.
+    return f"glitchwatch:{{{quote(session)}}}:"
+
+
+def _table_keys(table: str) -> tuple[str, str]:
+    # One hash tag for the whole catalog lets a write span tables on a Cluster too.
+    return f"glitchwatch:{{catalog}}:values:{table}", f"glitchwatch:{{catalog}}:order:{table}"
+
+
+def _milliseconds(seconds: float) -> int:
+    return math.ceil(seconds * 1000)
+
+
+class RedisStore(Store):
+    def __init__(self, url: str) -> None:
+        self._url = url
+
+    @cached_property
+    def _client(self) -> Any:
+        try:
+            return connect(self._url)
+        except (ValueError, TypeError) as error:
+            # The driver's message may quote part of a password.
+            raise StoreError("the Redis URL is malformed; percent-encode any password in it") from error
+
+    def _call(self, *command: Any) -> Any:
+        try:
+            return self._client.execute_command(*command)
+        except (RedisError, RedisClusterException) as error:
+            raise StoreError(f"Redis: {error}") from error
+
+    def _run(self, script: str, keys: Sequence[str], arguments: Sequence[Any]) -> bool:
+        digest, source = _script(script)
+        try:
+            return bool(self._call("EVALSHA", digest, len(keys), *keys, *arguments))
+        except StoreError as error:
+            if not isinstance(error.__cause__, NoScriptError):
+                raise
+        return bool(self._call("EVAL", source, len(keys), *keys, *arguments))
+
+    def check(self) -> None:
+        # INFO and not CONFIG, which managed services hide.
+        try:
+            client = self._client
+            nodes = client.get_primaries() if isinstance(client, RedisCluster) else None
+            servers = [client.get_redis_connection(node) for node in nodes] if nodes else [client]
+            reports = [server.info("memory") for server in servers]
+        except (RedisError, RedisClusterException) as error:
+            raise StoreError(f"Redis: {error}") from error
+        for report in reports:
+            policy = report.get("maxmemory_policy", "noeviction")
+            if policy != "noeviction":
+                raise StoreError(f"Redis would evict sessions: set maxmemory-policy to noeviction, not {policy}")
+
+    def read(self, session: str, names: Sequence[str] | None) -> Snapshot:
+        key = _session_prefix(session) + "parts"
+        if names is None:
+            parts = {name.decode(): value for name, value in self._call("HGETALL", key).items()}
+        else:
+            fields = [TOKENS_FIELD, *names]
+            values = self._call("HMGET", key, *fields)
+            parts = {name: value for name, value in zip(fields, values, strict=True) if value is not None}
+        return Snapshot(parts.pop(TOKENS_FIELD, ABSENT)[:TOKEN_BYTES], parts)
+
+    def commit(self, session: str, commit: Commit) -> bool:
+        prefix = _session_prefix(session)
+        kept = [part for part in commit.parts.items() if part[1] is not None]
+        dropped = [name for name, value in commit.parts.items() if value is None]
+        arguments = [
+            *(commit.expected, commit.token, TOKEN_BYTES * REMEMBERED_TOKENS, _milliseconds(commit.lifetime)),
+            *(len(kept), len(dropped), *chain.from_iterable(kept), *dropped),
+        ]
+        for append in commit.appends:
+            arguments += [prefix + append.log, append.end, append.chunk, append.keep_from + 1]
+        return self._run("commit", [prefix + name for name in ("parts", "claim", *LOGS)], arguments)
+
+    def claim(self, session: str, token: bytes, seconds: float) -> bool:
+        return self._run("claim", [_session_prefix(session) + "claim"], [token, _milliseconds(seconds)])
+
+    def read_log(self, session: str, log: Log, start: int, limit: int) -> list[tuple[int, bytes]]:
+        entries = self._call("XRANGE", _session_prefix(session) + log, start + 1, "+", "COUNT", limit)
+        return [(int(entry_id.partition(b"-")[0]), fields[b"chunk"]) for entry_id, fields in entries]
+
+    def delete(self, session: str) -> None:
+        self._call("UNLINK", *(_session_prefix(session) + name for name in ("parts", *LOGS)))
+
+    def sweep(self) -> None:
+        """Redis expires keys by itself."""
+
+    def write(self, writes: Sequence[Write]) -> bool:
+        keys: list[str] = []
+        arguments: list[str | bytes] = []
+        for write in writes:
+            action = ("delete" if write.value is None else "set") + "!" * write.required
+            keys += _table_keys(write.table)
+            arguments += [write.key, action, f"{write.version:0{VERSION_DIGITS}}", write.value or b""]
+        return not writes or self._run("write", keys, arguments)
+
+    def get_many(self, table: str, keys: Sequence[str]) -> list[Row]:
+        values = self._call("HMGET", _table_keys(table)[0], *keys) if keys else []
+        return [
+            Row(key, int(value[:VERSION_DIGITS]), value[VERSION_DIGITS:])
+            for key, value in zip(keys, values, strict=True)
+            if value is not None
+        ]
+
+    def scan(self, table: str, after: str | None, limit: int, descending: bool = False) -> list[Row]:
+        command, first, last = ("ZREVRANGEBYLEX", "+", "-") if descending else ("ZRANGEBYLEX", "-", "+")
+        rows: list[Row] = []
+        # Rows deleted between the two calls must not make a page look like the last.
+        while (wanted := limit - len(rows)) > 0:
+            start = first if after is None else f"({after}"
+            keys = [key.decode() for key in self._call(command, _table_keys(table)[1], start, last, "LIMIT", 0, wanted)]
+            rows += self.get_many(table, keys)
+            if len(keys) < wanted:
+                break
+            after = keys[-1]
+        return rows
+
+    def count(self, table: str) -> int:
+        return int(self._call("HLEN", _table_keys(table)[0]))
