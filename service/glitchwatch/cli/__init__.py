@@ -3,6 +3,7 @@
 import click
 
 from glitchwatch.cli.inject import inject
+from glitchwatch.cli.serve import openapi, serve
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -11,4 +12,6 @@ def main() -> None:
     """Find the game bugs that do not crash."""
 
 
+main.add_command(serve)
+main.add_command(openapi)
 main.add_command(inject)

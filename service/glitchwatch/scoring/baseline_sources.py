@@ -13,7 +13,7 @@ from msgspec import Meta, Struct
 from glitchwatch.scoring.baselines import Run, runs_of
 from glitchwatch.scoring.decoding import check_name, decode, decode_outline
 from glitchwatch.scoring.errors import Invalid, Malformed, NotFound, Refusal, TooLarge
-from glitchwatch.scoring.events import Event, Name
+from glitchwatch.scoring.events import Name
 from glitchwatch.scoring.limits import Limits
 from glitchwatch.scoring.service import Service
 from glitchwatch.scoring.clock import now
@@ -58,10 +58,9 @@ def runs_from(service: Service, game: str, source: BaselineSource) -> Iterator[R
             summaries = [service.sessions.summary(game, name) for name in dict.fromkeys(source.sessions or ())]
     except NotFound as missing:
         field = "build" if source.build else "sessions"
-        raise Invalid(f"{field}: {missing}", field=field) from None
+        raise NotFound(f"{field}: {missing}", field=field) from None
     for summary in summaries:
-        events = (Event(*msgspec.structs.astuple(kept)[:-1]) for kept in service.history.events(summary))
-        yield from runs_of(summary.session, events)
+        yield from runs_of(summary.session, (kept.as_sent() for kept in service.history.events(summary)))
 
 
 def write_file(runs: Iterable[Run]) -> bytes:
@@ -99,5 +98,5 @@ def read_file(data: bytes, limits: Limits) -> Iterator[Run]:
             if not run.events:
                 raise Invalid("it has no events")
         except Refusal as refusal:
-            raise Invalid(f"line {number} is not part of a baseline file that this release reads: {refusal}") from None
+            raise Malformed(f"line {number} is not part of a baseline file that this release reads: {refusal}") from None
         yield run

@@ -18,7 +18,8 @@ from glitchwatch.scoring.errors import Conflict, Invalid, NotFound, TooLarge
 from glitchwatch.scoring.events import Event
 from glitchwatch.scoring.history import compress, decompress
 from glitchwatch.scoring.limits import Limits
-from glitchwatch.scoring.panel import Panel
+from glitchwatch.scoring.panel import Panel, panel_for
+from glitchwatch.scoring.profiles import BUILT_IN
 from glitchwatch.scoring.saved_profiles import DELETED, TYPICAL_WIDTH
 from glitchwatch.scoring.scorer import Scorer
 from glitchwatch.scoring.clock import SECOND, moment, now
@@ -116,8 +117,9 @@ class Baselines:
         for row in self._store.rows(_version_tables(game, name, version)[0]):
             yield decompress(row.value, Run)
 
-    def put(self, game: str, name: str, runs: Iterable[Run], panel: Panel) -> Baseline:
-        """Save a new version, with its models for the panel that is likeliest to want them."""
+    def put(self, game: str, name: str, runs: Iterable[Run]) -> Baseline:
+        """Save a new version. Learning it for the default profile also checks its events."""
+        panel = panel_for(msgspec.json.encode(BUILT_IN["default"]))
         packed: list[bytes] = []
         sizes: dict[str, int] = {}
 

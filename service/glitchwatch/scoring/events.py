@@ -3,6 +3,7 @@
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Raw, Struct
+from msgspec.structs import astuple
 
 NotFinite = Literal["NaN", "Infinity", "-Infinity"]
 Number = int | float | bool | NotFinite
@@ -66,6 +67,9 @@ class KeptEvent(Event):
 
     seq: int = -1
 
+    def as_sent(self) -> Event:
+        return Event(*astuple(self)[:-1])
+
 
 class Anomaly(Event, kw_only=True):
     """An anomalous event with its verdict."""
@@ -74,3 +78,11 @@ class Anomaly(Event, kw_only=True):
     score: float
     findings: list[Finding]
     incident: str = ""
+
+    @property
+    def variable(self) -> str:
+        return self.findings[0].variable
+
+    @property
+    def kind(self) -> str:
+        return self.findings[0].kind

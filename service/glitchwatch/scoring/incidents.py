@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
@@ -14,7 +14,7 @@ from glitchwatch.scoring.triage import UNTRIAGED, Status, Triage, Triages, read_
 from glitchwatch.store.interface import Store
 
 Severity = Literal["critical", "high", "medium", "low", "none"]
-SEVERITIES: tuple[Severity, ...] = ("critical", "high", "medium", "low", "none")
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 
 EXPECTED_MARGIN = 2  # by default, sizes up to this many times those seen are expected too
 

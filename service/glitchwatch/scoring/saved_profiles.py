@@ -15,14 +15,18 @@ TYPICAL_WIDTH = 16  # variables at which a profile's cost is checked before any 
 DELETED = b""  # keeps a name's version counting on
 
 
-class SavedProfile(Profile, kw_only=True):
-    """A profile under its name. Built-in ones have version 0."""
+class ProfileDraft(Profile, kw_only=True):
+    """A profile as it is PUT. `name` and `version` are ignored, so that one can be read, edited and sent back."""
 
     name: str = ""
-    version: int = -1
+    version: int = 0
 
     def settings(self) -> Profile:
         return Profile(**{field: getattr(self, field) for field in Profile.__struct_fields__})
+
+
+class SavedProfile(ProfileDraft, kw_only=True):
+    """A profile under its name. Built-in ones have version 0."""
 
 
 def _named(profile: Profile, name: str, version: int) -> SavedProfile:

@@ -36,7 +36,7 @@ class Setups:
             field = "baseline"
             baseline = self._baselines.get(game, batch.baseline).version if batch.baseline else None
         except NotFound as missing:
-            raise Invalid(f"{field}: {missing}", field=field) from None
+            raise NotFound(f"{field}: {missing}", field=field) from None
         settings = (profile.name, profile.version, batch.baseline, baseline, batch.meta or {})
         summary = Summary(game, session, batch.build, now(), *settings, Totals())
         self._start(summary, parts, panel_for(msgspec.json.encode(profile.settings())))

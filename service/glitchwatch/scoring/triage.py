@@ -1,7 +1,7 @@
 """What people have decided about incidents. It changes verdicts when they are read, and nothing else."""
 
 from collections.abc import Iterable, Mapping
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct
 
@@ -10,6 +10,7 @@ from glitchwatch.scoring.summary import path
 from glitchwatch.store.interface import Store, Write
 
 Status = Literal["open", "confirmed", "expected", "resolved"]
+STATUSES: tuple[Status, ...] = get_args(Status)
 
 
 class Triage(Struct, frozen=True):

@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+export PATH := $(BIN):$(CURDIR)/.tools/redis/bin:$(CURDIR)/.tools/chromium/bin:$(PATH)
+
+# Tests of the C# and C++ clients and of the live game need large tools; `make test TOOLCHAINS=1` installs them.
+MARKS := not slow $(if $(TOOLCHAINS),,and not toolchains)
+
+.PHONY: demo test lint openapi
+
+demo: .venv/installed
+	$(BIN)/glitchwatch demo
+
+test: .venv/installed-dev
+	scripts/install-test-tools.sh
+	$(if $(TOOLCHAINS),scripts/install-client-tools.sh)
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile -m "$(MARKS)"
+	$(if $(TOOLCHAINS),,@echo "Left out: the C# and C++ clients and the live game. To run them: make test TOOLCHAINS=1")
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+openapi: .venv/installed
+	$(BIN)/glitchwatch openapi > openapi.yaml
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	touch $@
+
+.venv/installed-dev: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[dev]" --editable clients/python
+	touch $@ .venv/installed

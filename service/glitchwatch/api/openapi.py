@@ -1,0 +1,63 @@
+"""The OpenAPI document, made from the types that the routes decode and answer with."""
+
+import re
+from typing import Any
+
+import msgspec
+import yaml
+from flask_smorest import Api
+
+from glitchwatch.api.routing import REFERENCE, documented_types
+from glitchwatch.scoring.limits import Limits
+from glitchwatch.scoring.tracks import INTEGER_RANGE
+
+Schema = dict[str, Any]
+
+DESCRIPTION = "Finds the game bugs that do not crash. Without API keys, on loopback, no authorization is needed."
+
+
+def _exactly_one(names: tuple[str, ...], kind: dict[str, str]) -> list[Schema]:
+    return [
+        {"required": [name], "properties": {other: {"type": kind[other] if other == name else "null"} for other in names}}
+        for name in names
+    ]
+
+
+def _bound_names(schema: Any, longest: int) -> None:
+    if isinstance(schema, dict):
+        if schema.get("minLength") == 1:
+            schema["maxLength"] = longest
+        schema = list(schema.values())
+    for inner in schema if isinstance(schema, list) else ():
+        _bound_names(inner, longest)
+
+
+def _add_checks(schemas: dict[str, Schema], limits: Limits) -> None:
+    """State what the service checks after decoding: the settable limits, and rules across fields."""
+    event = schemas["Event"]
+    for field in ("values", "changes"):
+        numbers = next(choice for choice in event["properties"][field]["anyOf"] if choice["type"] == "object")
+        numbers |= {"propertyNames": {"minLength": 1}, "maxProperties": limits.max_variables}
+        for choice in numbers["additionalProperties"]["anyOf"]:
+            if choice.get("type") == "integer":
+                choice |= {"minimum": INTEGER_RANGE[0], "maximum": INTEGER_RANGE[-1]}
+    nothing = {"values": {"type": "null"}, "changes": {"type": "null"}, "despawn": {"const": True}}
+    event["anyOf"] = _exactly_one(("values", "changes"), {"values": "object", "changes": "object"})
+    event["anyOf"].append({"required": ["despawn"], "properties": nothing})
+    schemas["Batch"]["properties"]["events"]["maxItems"] = limits.max_events
+    schemas["BaselineSource"]["anyOf"] = _exactly_one(("sessions", "build"), {"sessions": "array", "build": "string"})
+    _bound_names(schemas, limits.max_name_length)
+
+
+def document(api: Api, limits: Limits) -> str:
+    spec = msgspec.json.decode(msgspec.json.encode(api.spec.to_dict()))
+    _, schemas = msgspec.json.schema_components(documented_types, ref_template=REFERENCE)
+    _add_checks(schemas, limits)
+    spec["info"]["description"] = DESCRIPTION
+    spec["components"] = {"securitySchemes": {"apiKey": {"type": "http", "scheme": "bearer"}}, "schemas": schemas}
+    for path, item in spec["paths"].items():
+        name = {"type": "string", "minLength": 1, "maxLength": limits.max_name_length}
+        if fields := re.findall(r"{(\w+)}", path):
+            item["parameters"] = [{"in": "path", "name": field, "required": True, "schema": name} for field in fields]
+    # Through JSON, so that objects that are used twice do not become YAML anchors.
+    return yaml.safe_dump(msgspec.json.decode(msgspec.json.encode(spec)), sort_keys=False, allow_unicode=True, width=120)

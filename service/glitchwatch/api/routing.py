@@ -1,0 +1,114 @@
+"""Declares a route once: its scope, query, body and answers, for both the handler and the OpenAPI file."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import wraps
+from http import HTTPStatus
+from typing import Any
+
+import msgspec
+from flask import Response, current_app, g, request
+from flask_smorest import Blueprint
+from marshmallow import RAISE, Schema
+
+from glitchwatch.api.access import Access, Scope
+from glitchwatch.api.bodies import read_body
+from glitchwatch.api.problems import MEDIA_TYPE, Problem
+from glitchwatch.scoring.decoding import check_name, decode
+from glitchwatch.scoring.service import Service
+
+Handler = Callable[..., Any]
+
+JSON = "application/json"
+REFERENCE = "#/components/schemas/{name}"
+GAME = "/v1/games/<game>"
+
+documented_types: list[Any] = []
+
+
+@dataclass(frozen=True)
+class Context:
+    service: Service
+    access: Access
+
+
+def context() -> Context:
+    found: Context = current_app.extensions["glitchwatch"]
+    return found
+
+
+def service() -> Service:
+    return context().service
+
+
+def body_as(kind: type[Any]) -> Any:
+    """The JSON body, where no body at all counts as an empty object."""
+    return decode(read_body(service().limits.max_body_bytes) or b"{}", kind)
+
+
+def _content(kinds: Mapping[str, Any]) -> dict[str, Any]:
+    """OpenAPI content for media types, each with a msgspec type or a schema."""
+    typed = {media: kind for media, kind in kinds.items() if not isinstance(kind, dict)}
+    documented_types.extend(typed.values())
+    schemas = dict(zip(typed, msgspec.json.schema_components(typed.values(), ref_template=REFERENCE)[0], strict=True))
+    return {media: {"schema": schemas.get(media, kind)} for media, kind in kinds.items()}
+
+
+def _by_media(kind: Any) -> Mapping[str, Any]:
+    return kind if isinstance(kind, dict) else {JSON: kind}
+
+
+def _documentation(scope: Scope | None, body: Any, answer: Any, errors: set[int]) -> dict[str, Any]:
+    success = {200: {"description": "OK", "content": _content(_by_media(answer))}} if answer else {}
+    failure = _content({MEDIA_TYPE: Problem})
+    responses = (success or {204: {"description": "Done"}}) | {
+        status: {"description": HTTPStatus(status).phrase, "content": failure} for status in sorted(errors)
+    }
+    document: dict[str, Any] = {"responses": responses, "security": [{"apiKey": [scope]}] if scope else []}
+    if body:
+        document["requestBody"] = {"required": True, "content": _content(_by_media(body))}
+    return document
+
+
+def _as_response(result: Any) -> Response:
+    if isinstance(result, Response):
+        return result
+    return Response(status=204) if result is None else Response(msgspec.json.encode(result), content_type=JSON)
+
+
+class Routes(Blueprint):  # type: ignore[misc]
+    def on(
+        self,
+        method: str,
+        rule: str,
+        scope: Scope | None,
+        *,
+        query: type[Schema] | None = None,
+        body: Any = None,
+        answer: Any = None,
+        errors: tuple[int, ...] = (),
+        **extra: Any,
+    ) -> Callable[[Handler], Handler]:
+        """`body` and `answer` are msgspec types, or several by media type. A scope of None needs no key."""
+        statuses = {403, *errors}
+        statuses |= {401, 422, 429, 503} if scope else set()
+        statuses |= {404} if "<" in rule else set()
+        statuses |= {400, 413, 415} if body else set()
+
+        def register(handler: Handler) -> Handler:
+            parsing = self.arguments(query, location="query", as_kwargs=True, unknown=RAISE)(handler) if query else handler
+
+            @wraps(parsing)
+            def view(**names: str) -> Response:
+                if scope:
+                    g.grant = context().access.grant(request)
+                    g.grant.require(scope, names.get("game"))
+                for field, name in names.items():
+                    check_name(field, name, service().limits)
+                return _as_response(parsing(**names))
+
+            documented = self.doc(operationId=handler.__name__, **_documentation(scope, body, answer, statuses), **extra)
+            self.route(rule, methods=[method])(documented(view))
+            return handler
+
+        return register

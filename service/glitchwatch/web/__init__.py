@@ -1,0 +1,5 @@
+"""The web UI."""
+
+from flask import Blueprint
+
+pages = Blueprint("web", __name__)
