@@ -40,7 +40,9 @@ def create_app(service: Service, access: Access, pages: Iterable[Blueprint] = ()
     _with_routes(app)
     problems.install(app)
     app.before_request(lambda: access.check_caller(request))
-    app.add_url_rule("/openapi.yaml", "openapi", lambda: Response(openapi_yaml(service.limits), mimetype="application/yaml"))
+    app.add_url_rule(
+        "/openapi.yaml", "openapi", lambda: Response(openapi_yaml(service.limits), mimetype="application/yaml")
+    )
     for blueprint in pages:
         app.register_blueprint(blueprint)
     return app

@@ -42,7 +42,9 @@ def read_body(limit: int) -> bytes:
         raise _too_large(limit)
     try:
         body = request.stream.read(declared or limit + 1) or b""
-        while len(body) < (declared or limit + 1) and (more := request.stream.read((declared or limit + 1) - len(body))):
+        while len(body) < (declared or limit + 1) and (
+            more := request.stream.read((declared or limit + 1) - len(body))
+        ):
             body += more
     except OSError as error:
         raise Malformed(f"the body could not be read to its end: {error}") from None

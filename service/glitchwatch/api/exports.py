@@ -34,9 +34,17 @@ def anomalies_csv(anomalies: Iterable[Anomaly]) -> bytes:
     writer.writerow(CSV_COLUMNS)
     for anomaly in anomalies:
         finding = anomaly.findings[0]
-        where = (anomaly.seq, anomaly.tick, anomaly.entity, anomaly.type, anomaly.cause, anomaly.score, anomaly.incident)
+        where = (
+            anomaly.seq,
+            anomaly.tick,
+            anomaly.entity,
+            anomaly.type,
+            anomaly.cause,
+            anomaly.score,
+            anomaly.incident,
+        )
         what = (finding.variable, finding.kind, finding.detector, finding.observed, *(finding.expected or ("", "")))
-        writer.writerow(map(_inert, (*where, *what, finding.message, bytes(anomaly.context).decode())))
+        writer.writerow(map(_inert, (*where, *what, finding.message, bytes(anomaly.context or b"").decode())))
     return text.getvalue().encode("utf-8-sig")  # the mark tells Excel the encoding
 
 

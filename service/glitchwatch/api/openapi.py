@@ -18,7 +18,10 @@ DESCRIPTION = "Finds the game bugs that do not crash. Without API keys, on loopb
 
 def _exactly_one(names: tuple[str, ...], kind: dict[str, str]) -> list[Schema]:
     return [
-        {"required": [name], "properties": {other: {"type": kind[other] if other == name else "null"} for other in names}}
+        {
+            "required": [name],
+            "properties": {other: {"type": kind[other] if other == name else "null"} for other in names},
+        }
         for name in names
     ]
 
@@ -60,4 +63,6 @@ def document(api: Api, limits: Limits) -> str:
         if fields := re.findall(r"{(\w+)}", path):
             item["parameters"] = [{"in": "path", "name": field, "required": True, "schema": name} for field in fields]
     # Through JSON, so that objects that are used twice do not become YAML anchors.
-    return yaml.safe_dump(msgspec.json.decode(msgspec.json.encode(spec)), sort_keys=False, allow_unicode=True, width=120)
+    return yaml.safe_dump(
+        msgspec.json.decode(msgspec.json.encode(spec)), sort_keys=False, allow_unicode=True, width=120
+    )

@@ -96,7 +96,9 @@ class Routes(Blueprint):  # type: ignore[misc]
         statuses |= {400, 413, 415} if body else set()
 
         def register(handler: Handler) -> Handler:
-            parsing = self.arguments(query, location="query", as_kwargs=True, unknown=RAISE)(handler) if query else handler
+            parsing = (
+                self.arguments(query, location="query", as_kwargs=True, unknown=RAISE)(handler) if query else handler
+            )
 
             @wraps(parsing)
             def view(**names: str) -> Response:
@@ -107,7 +109,9 @@ class Routes(Blueprint):  # type: ignore[misc]
                     check_name(field, name, service().limits)
                 return _as_response(parsing(**names))
 
-            documented = self.doc(operationId=handler.__name__, **_documentation(scope, body, answer, statuses), **extra)
+            documented = self.doc(
+                operationId=handler.__name__, **_documentation(scope, body, answer, statuses), **extra
+            )
             self.route(rule, methods=[method])(documented(view))
             return handler
 

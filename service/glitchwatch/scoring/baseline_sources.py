@@ -11,12 +11,12 @@ import msgspec
 from msgspec import Meta, Struct
 
 from glitchwatch.scoring.baselines import Run, runs_of
+from glitchwatch.scoring.clock import now
 from glitchwatch.scoring.decoding import check_name, decode, decode_outline
 from glitchwatch.scoring.errors import Invalid, Malformed, NotFound, Refusal, TooLarge
 from glitchwatch.scoring.events import Name
 from glitchwatch.scoring.limits import Limits
 from glitchwatch.scoring.service import Service
-from glitchwatch.scoring.clock import now
 from glitchwatch.scoring.summary import Summary
 
 FILE_SIZE_IN_BODIES = 8  # a baseline file may be this many times the size of a batch
@@ -98,5 +98,7 @@ def read_file(data: bytes, limits: Limits) -> Iterator[Run]:
             if not run.events:
                 raise Invalid("it has no events")
         except Refusal as refusal:
-            raise Malformed(f"line {number} is not part of a baseline file that this release reads: {refusal}") from None
+            raise Malformed(
+                f"line {number} is not part of a baseline file that this release reads: {refusal}"
+            ) from None
         yield run

@@ -14,6 +14,7 @@ from msgspec import Struct
 
 from glitchwatch.scoring import codec
 from glitchwatch.scoring.catalog import GAMES
+from glitchwatch.scoring.clock import SECOND, moment, now
 from glitchwatch.scoring.errors import Conflict, Invalid, NotFound, TooLarge
 from glitchwatch.scoring.events import Event
 from glitchwatch.scoring.history import compress, decompress
@@ -22,7 +23,6 @@ from glitchwatch.scoring.panel import Panel, panel_for
 from glitchwatch.scoring.profiles import BUILT_IN
 from glitchwatch.scoring.saved_profiles import DELETED, TYPICAL_WIDTH
 from glitchwatch.scoring.scorer import Scorer
-from glitchwatch.scoring.clock import SECOND, moment, now
 from glitchwatch.scoring.summary import path
 from glitchwatch.scoring.tracks import MODEL_PREFIX, pack_model, unpack_model
 from glitchwatch.store.interface import Store, Write

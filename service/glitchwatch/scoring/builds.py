@@ -6,11 +6,11 @@ from datetime import datetime
 import msgspec
 from msgspec import Struct
 
+from glitchwatch.scoring.clock import moment
 from glitchwatch.scoring.errors import NotFound
 from glitchwatch.scoring.incidents import Incident, describe, ranked, reopens, severity
 from glitchwatch.scoring.limits import Limits
 from glitchwatch.scoring.rollups import Rollup, Rollups, Spread
-from glitchwatch.scoring.clock import moment
 from glitchwatch.scoring.summary import state_of
 from glitchwatch.scoring.triage import UNTRIAGED, Triage, Triages, read_triages
 from glitchwatch.scoring.verdicts import Grade, Ruling
@@ -86,7 +86,9 @@ def _fails(incident: str, triage: Triage, rollup: Rollup, other: Rollup | None) 
     return (
         spread.recurrences >= OVERWHELMING
         or chance_of_at_least(spread.failed_sessions, rollup.sessions, HONEST_FAILURES) < BY_CHANCE
-        or bool(other and before and _rose(spread.strong_sessions, rollup.sessions, before.strong_sessions, other.sessions))
+        or bool(
+            other and before and _rose(spread.strong_sessions, rollup.sessions, before.strong_sessions, other.sessions)
+        )
     )
 
 

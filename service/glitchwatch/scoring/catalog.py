@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from glitchwatch.scoring import codec, examples
+from glitchwatch.scoring.clock import SECOND, now
 from glitchwatch.scoring.history import History
 from glitchwatch.scoring.limits import Limits
 from glitchwatch.scoring.parts import Overtaken, StoredParts
-from glitchwatch.scoring.clock import SECOND, now
 from glitchwatch.scoring.summary import SUMMARY_PART, Listing, Summary, path, state_of, summary_in
 from glitchwatch.store.interface import SCAN_PAGE, Store, Write
 

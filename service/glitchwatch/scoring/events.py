@@ -2,8 +2,8 @@
 
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Raw, Struct
-from msgspec.structs import astuple
+from msgspec import UNSET, Meta, Raw, Struct, UnsetType
+from msgspec.structs import asdict, astuple
 
 NotFinite = Literal["NaN", "Infinity", "-Infinity"]
 Number = int | float | bool | NotFinite
@@ -22,7 +22,7 @@ class Event(Struct, forbid_unknown_fields=True, omit_defaults=True, gc=False):
     changes: dict[str, Number] | None = None
     resync: bool | list[str] = False
     despawn: bool = False
-    context: Raw = Raw()
+    context: Raw | UnsetType = UNSET
 
 
 class Batch(Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -66,6 +66,10 @@ class KeptEvent(Event):
     """An event of a session's history."""
 
     seq: int = -1
+
+    @classmethod
+    def of(cls, event: Event, seq: int) -> "KeptEvent":
+        return cls(**asdict(event), seq=seq)
 
     def as_sent(self) -> Event:
         return Event(*astuple(self)[:-1])

@@ -8,10 +8,10 @@ from typing import Any
 import msgspec
 
 from glitchwatch.scoring import codec
+from glitchwatch.scoring.clock import moment
 from glitchwatch.scoring.events import Anomaly, Event, KeptEvent
 from glitchwatch.scoring.history import History, compress, decompress
 from glitchwatch.scoring.parts import Parts
-from glitchwatch.scoring.clock import moment
 from glitchwatch.scoring.summary import WORST_PREFIX, Summary, path
 from glitchwatch.scoring.totals import Identity, Tally
 from glitchwatch.store.interface import Store, Write
@@ -91,7 +91,7 @@ def capture(summary: Summary, parts: Parts, history: History, since: int, batch:
         start, stop = anomaly.seq - REACH, min(anomaly.seq + NEIGHBOURS + 1, totals.events)
         events = list(history.events(summary, start, min(stop, batch_start)))
         for seq in range(max(start, batch_start), stop):
-            events.append(KeptEvent(*msgspec.structs.astuple(batch[seq - batch_start]), seq))
+            events.append(KeptEvent.of(batch[seq - batch_start], seq))
         if any(event.seq == anomaly.seq for event in events):
             writes += _writes(summary, tallies[anomaly.incident], anomaly, _surroundings(anomaly, events))
     return writes

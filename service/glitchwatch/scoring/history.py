@@ -67,7 +67,9 @@ class History:
 
     def event_runs(self, summary: Summary, start: int = 0, stop: int | None = None) -> Iterator[list[KeptEvent]]:
         stop = summary.totals.events if stop is None else min(stop, summary.totals.events)
-        for first, events in self._chunks(summary, "events", list[KeptEvent], max(start, self.first_kept(summary)), stop):
+        for first, events in self._chunks(
+            summary, "events", list[KeptEvent], max(start, self.first_kept(summary)), stop
+        ):
             for seq, event in enumerate(events, first):
                 event.seq = seq
             yield events

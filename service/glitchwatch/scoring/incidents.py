@@ -7,9 +7,9 @@ from typing import Annotated, Literal, get_args
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from glitchwatch.scoring import examples
+from glitchwatch.scoring.clock import moment, now
 from glitchwatch.scoring.errors import Invalid, NotFound
 from glitchwatch.scoring.rollups import Rollup, Rollups, Spread
-from glitchwatch.scoring.clock import moment, now
 from glitchwatch.scoring.triage import UNTRIAGED, Status, Triage, Triages, read_triages, save_triage
 from glitchwatch.store.interface import Store
 
@@ -76,7 +76,7 @@ def reopens(rollup: Rollup, incident: str, triage: Triage) -> bool:
 
 def describe(incident: str, spread: Spread, triage: Triage, showing: Sequence[Rollup]) -> Incident:
     """`showing` are the builds that hold the incident, the oldest first."""
-    builds = [rollup.build for rollup in showing if rollup.build] or [None]
+    builds = [rollup.build for rollup in showing if rollup.build]
     reopened = any(reopens(rollup, incident, triage) for rollup in showing)
     identity = spread.identity
     return Incident(
@@ -100,8 +100,8 @@ def describe(incident: str, spread: Spread, triage: Triage, showing: Sequence[Ro
         score=spread.score,
         session=spread.session,
         seq=spread.seq,
-        first_build=builds[0],
-        last_build=builds[-1],
+        first_build=builds[0] if builds else None,
+        last_build=builds[-1] if builds else None,
         first_seen=moment(spread.first_seen),
         last_seen=moment(spread.last_seen),
     )

@@ -7,6 +7,8 @@ import zlib
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
+from msgspec import UNSET, Raw
+
 from glitchwatch.scoring.decoding import check_name, small_json
 from glitchwatch.scoring.differencing import IGNORED, IS_CHANGE, IS_RESYNC, REFERENCE_SLOTS
 from glitchwatch.scoring.entities import Entity, EntityKey, Roster
@@ -58,8 +60,8 @@ class Intake:
                 elif (numbers := _numbers_of(event)) is not None:
                     resync = event.resync
                     shape = (tuple(numbers), event.changes is None, resync is True or tuple(resync or ()))
-                if event.context:
-                    self._check_context(event)
+                if event.context is not UNSET:
+                    event.context = self._checked_context(event.context)
                 if numbers is not None:
                     track = tracks.get(event.type) or self._new_track(event.type)
                     first, end = track.shapes.get(shape) or self._new_shape(track, shape, numbers, event)
@@ -81,9 +83,9 @@ class Intake:
         capacity = min(self._limits.max_entities, self._limits.max_entity_bytes // entity_bytes(self._panel, widest))
         return max(1, min(capacity, MAX_ENTITY_MODELS) if self._panel.profile.scope == "entity" else capacity)
 
-    def _check_context(self, event: Event) -> None:
+    def _checked_context(self, context: Raw) -> Raw:
         try:
-            event.context = small_json(bytes(event.context), self._limits.max_context_bytes)
+            return small_json(bytes(context), self._limits.max_context_bytes)
         except Refusal as refusal:
             raise Invalid(f"{refusal}; keep it small", field="context") from None
 

@@ -10,9 +10,9 @@ import msgspec
 from glitchwatch.scoring import codec
 from glitchwatch.scoring.baselines import RETIRED, Retired
 from glitchwatch.scoring.catalog import GAMES, OPEN, sessions_table
+from glitchwatch.scoring.clock import SECOND, now
 from glitchwatch.scoring.errors import Unreadable
 from glitchwatch.scoring.service import Service
-from glitchwatch.scoring.clock import SECOND, now
 from glitchwatch.scoring.summary import Listing, Summary
 from glitchwatch.scoring.triage import read_triages
 from glitchwatch.store.interface import Row, StoreError, Write
@@ -89,7 +89,9 @@ class Janitor:
             if (summary.baseline, summary.baseline_version) == (retired.name, retired.version)
         )
         if (pinned_until := max(pins, default=0)) > now():
-            self._store.write([Write(RETIRED, key, codec.pack(msgspec.structs.replace(retired, check_after=pinned_until)))])
+            self._store.write(
+                [Write(RETIRED, key, codec.pack(msgspec.structs.replace(retired, check_after=pinned_until)))]
+            )
         else:
             self._service.baselines.discard(retired)
             self._store.write([Write(RETIRED, key, None)])

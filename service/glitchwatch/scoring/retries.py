@@ -53,4 +53,6 @@ class Attempt(NamedTuple):
         for name in names[:-KEPT_KEYS]:
             parts.put(name, None)
         parts.put(_INDEX_PART, codec.pack(names[-KEPT_KEYS:]))
-        parts.put(self.part, compress(_Kept(self.body_digest, outcome.first_seq, outcome.scores.tolist(), outcome.anomalies)))
+        parts.put(
+            self.part, compress(_Kept(self.body_digest, outcome.first_seq, outcome.scores.tolist(), outcome.anomalies))
+        )

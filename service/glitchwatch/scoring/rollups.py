@@ -59,10 +59,23 @@ class Spread(Struct, array_like=True, gc=False):
 def _spread_in(summary: Summary, tally: Tally, weight: Weight) -> Spread:
     bands = tally.bands
     return Spread(
-        *(tally.identity, sum(band.count for band in bands), 1),
-        *(weight.count, weight.strong, int(weight.strong > 0), int(weight.fails), weight.certain, weight.recurrences),
-        *(min(band.low for band in bands), max(band.high for band in bands), summary.started, tally.last_at),
-        *(tally.score, tally.message, summary.session, tally.seq),
+        tally.identity,
+        count=sum(band.count for band in bands),
+        sessions=1,
+        counted=weight.count,
+        strong=weight.strong,
+        strong_sessions=int(weight.strong > 0),
+        failed_sessions=int(weight.fails),
+        certain=weight.certain,
+        recurrences=weight.recurrences,
+        low=min(band.low for band in bands),
+        high=max(band.high for band in bands),
+        first_seen=summary.started,
+        last_seen=tally.last_at,
+        score=tally.score,
+        message=tally.message,
+        session=summary.session,
+        seq=tally.seq,
     )
 
 

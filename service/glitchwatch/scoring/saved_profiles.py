@@ -46,7 +46,9 @@ def check_profile(profile: Profile, limits: Limits) -> None:
     for index, rule in enumerate(profile.rules):
         _check_rule(rule, f"rules[{index}]")
         if ignored := {rule.variable, rule.at_most} & set(profile.ignore):
-            raise Invalid(f"rules[{index}]: {ignored.pop()!r} is ignored, so the rule would never hold it", field="ignore")
+            raise Invalid(
+                f"rules[{index}]: {ignored.pop()!r} is ignored, so the rule would never hold it", field="ignore"
+            )
     if (cost := panel_for(msgspec.json.encode(profile)).cost(TYPICAL_WIDTH)) > limits.max_event_cost:
         problem = f"these detectors would take about {cost:.0f} µs an event at {TYPICAL_WIDTH} variables"
         limit = f"the limit of {limits.max_event_cost} (max-event-cost)"

@@ -40,7 +40,9 @@ class Outcome:
     def verdicts(self) -> list[Verdict]:
         learning = np.isnan(self.scores)
         scores = np.where(learning, 0.0, self.scores)
-        verdicts = list(map(Verdict, count(self.first_seq), scores.tolist(), (scores >= ALARM).tolist(), learning.tolist()))
+        verdicts = list(
+            map(Verdict, count(self.first_seq), scores.tolist(), (scores >= ALARM).tolist(), learning.tolist())
+        )
         for anomaly in self.anomalies:
             verdicts[anomaly.seq - self.first_seq].findings = anomaly.findings
         return verdicts

@@ -8,9 +8,9 @@ from msgspec import Struct
 
 from glitchwatch.scoring import codec
 from glitchwatch.scoring.catalog import Catalog, sessions_table
+from glitchwatch.scoring.clock import moment, now
 from glitchwatch.scoring.limits import Limits
 from glitchwatch.scoring.rollups import Rollups
-from glitchwatch.scoring.clock import moment, now
 from glitchwatch.scoring.summary import Ending, SessionState, Summary, state_of
 from glitchwatch.scoring.triage import UNTRIAGED, Status, Triages, read_triages
 from glitchwatch.scoring.verdicts import Grade, gravity, rule_on, weigh_all
@@ -140,7 +140,9 @@ class SessionViews:
         for rollup in self._rollups.of(game, triages, None if build is None else [build]):
             for grade, graded in rollup.keys.items():
                 if verdict in (None, grade):
-                    keys += [key for key in graded if not state or state == state_of(rollup.unclosed.get(key), self._limits)]
+                    keys += [
+                        key for key in graded if not state or state == state_of(rollup.unclosed.get(key), self._limits)
+                    ]
         keys = sorted((key for key in keys if after is None or key < after), reverse=True)
         for start in range(0, len(keys), PAGE):
             for row in self._store.get_many(sessions_table(game), keys[start : start + PAGE]):

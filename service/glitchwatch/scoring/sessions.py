@@ -12,6 +12,7 @@ from cachetools import LRUCache
 
 from glitchwatch.scoring import codec, examples
 from glitchwatch.scoring.catalog import OPEN, Catalog, open_entry
+from glitchwatch.scoring.clock import SECOND, now
 from glitchwatch.scoring.errors import Busy, Conflict, NotFound
 from glitchwatch.scoring.events import Batch
 from glitchwatch.scoring.history import History, appends
@@ -20,7 +21,6 @@ from glitchwatch.scoring.parts import Overtaken, StoredParts
 from glitchwatch.scoring.retries import Attempt
 from glitchwatch.scoring.scorer import Outcome, parts_needed
 from glitchwatch.scoring.setup import SETUP_PART, Setups
-from glitchwatch.scoring.clock import SECOND, now
 from glitchwatch.scoring.summary import SUMMARY_PART, WORST_PREFIX, Ending, Summary, path, summary_in
 from glitchwatch.scoring.turns import Turns
 from glitchwatch.store.interface import Append, Commit, Store, StoreError, Write
@@ -53,7 +53,9 @@ def _check_continues(summary: Summary, batch: Batch) -> None:
         sent, fixed = getattr(batch, field), getattr(summary, field)
         if sent is not None and sent != fixed:
             first = msgspec.json.encode(fixed).decode()
-            raise Conflict(f"{field}: the first batch fixed it as {first}; start a new session for another", field=field)
+            raise Conflict(
+                f"{field}: the first batch fixed it as {first}; start a new session for another", field=field
+            )
     if batch.first_seq not in (None, next_seq := summary.totals.events):
         problem = f"the session's next seq is {next_seq}, not {batch.first_seq}; go on from there, with a resync"
         raise Conflict(f"first_seq: {problem}", field="first_seq", next_seq=next_seq)

@@ -4,6 +4,7 @@ import msgspec
 
 from glitchwatch.scoring import codec
 from glitchwatch.scoring.baselines import Baselines
+from glitchwatch.scoring.clock import now
 from glitchwatch.scoring.errors import Invalid, NotFound, Unreadable
 from glitchwatch.scoring.events import Batch
 from glitchwatch.scoring.history import History
@@ -12,7 +13,6 @@ from glitchwatch.scoring.panel import Panel, panel_for
 from glitchwatch.scoring.parts import Parts
 from glitchwatch.scoring.saved_profiles import Profiles
 from glitchwatch.scoring.scorer import Scorer
-from glitchwatch.scoring.clock import now
 from glitchwatch.scoring.summary import Summary
 from glitchwatch.scoring.totals import Totals
 from glitchwatch.scoring.tracks import MODEL_PREFIX

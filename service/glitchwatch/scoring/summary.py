@@ -6,9 +6,9 @@ from urllib.parse import quote
 from msgspec import Struct
 
 from glitchwatch.scoring import codec
-from glitchwatch.scoring.parts import Parts
 from glitchwatch.scoring.clock import SECOND, now
 from glitchwatch.scoring.limits import Limits
+from glitchwatch.scoring.parts import Parts
 from glitchwatch.scoring.totals import Totals
 
 Ending = Literal["completed", "crashed"]

@@ -93,7 +93,10 @@ class Totals(Struct):
     def sent_variables(self) -> dict[str, list[str]]:
         if not self.unsent:
             return self.variables
-        sent = {key: [name for name in names if name not in self.unsent.get(key, ())] for key, names in self.variables.items()}
+        sent = {
+            key: [name for name in names if name not in self.unsent.get(key, ())]
+            for key, names in self.variables.items()
+        }
         return {key: names for key, names in sent.items() if names}
 
     def mark_sent(self, entity_type: str, columns: Iterable[int]) -> None:

@@ -16,12 +16,12 @@ from glitchwatch.scoring.differencing import (
     EXACT_BELOW,
     FIRST_FIELD,
     INDEX,
+    IS_CHANGE,
     REFERENCE_SLOTS,
     WIDTH,
     difference,
 )
 from glitchwatch.scoring.differencing import MODE as FIELD_MODE
-from glitchwatch.scoring.differencing import IS_CHANGE
 from glitchwatch.scoring.errors import InvalidEvent
 from glitchwatch.scoring.events import Finding, NotFinite
 from glitchwatch.scoring.intake import Track

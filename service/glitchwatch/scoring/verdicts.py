@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+from msgspec import Struct
+
 from glitchwatch.scoring.summary import Ending
 from glitchwatch.scoring.totals import Tally, Totals
 from glitchwatch.scoring.triage import UNTRIAGED, Triage, Triages
@@ -15,7 +17,7 @@ HONEST_ANOMALIES, HONEST_RATE = 2, 0.005  # what honest play may raise: a few, a
 ENOUGH_EVENTS = 100
 
 
-class Weight(NamedTuple):
+class Weight(Struct, gc=False):
     """What an incident counts for in one session, after triage."""
 
     count: int

@@ -29,9 +29,7 @@ KEYS_A_QUERY = 900  # below the smallest limit on parameters that SQLite builds 
 SWEEP_SESSIONS = 100
 
 
-def _select_in(
-    database: sqlite3.Connection, query: str, first: int | str, keys: Sequence[str]
-) -> Iterator[tuple]:  # type: ignore[type-arg]
+def _select_in(database: sqlite3.Connection, query: str, first: int | str, keys: Sequence[str]) -> Iterator[tuple]:  # type: ignore[type-arg]
     """Run a query that has one parameter and ends in `IN`."""
     slices = (keys[start : start + KEYS_A_QUERY] for start in range(0, len(keys), KEYS_A_QUERY))
     return chain.from_iterable(
@@ -125,7 +123,9 @@ class SqliteStore(Store):
                 database.execute("UPDATE sessions SET tokens = ?, expires = ? WHERE id = ?", (*head, number))
             else:
                 database.execute("DELETE FROM sessions WHERE name = ?", (session,))
-                number = database.execute("INSERT INTO sessions VALUES (NULL, ?, ?, ?)", (session, *head)).lastrowid or 0
+                number = (
+                    database.execute("INSERT INTO sessions VALUES (NULL, ?, ?, ?)", (session, *head)).lastrowid or 0
+                )
             database.executemany(
                 "INSERT INTO parts VALUES (?, ?, ?) ON CONFLICT (session, name) DO UPDATE SET value = excluded.value",
                 [(number, name, value) for name, value in commit.parts.items() if value is not None],

@@ -7,7 +7,16 @@ from marshmallow import fields, validate
 from msgspec import Struct
 
 from glitchwatch.api import exports
-from glitchwatch.api.paging import CountedQuery, KeyedQuery, Page, counted_page, keyed_page, limit_field, matches, one_of
+from glitchwatch.api.paging import (
+    CountedQuery,
+    KeyedQuery,
+    Page,
+    counted_page,
+    keyed_page,
+    limit_field,
+    matches,
+    one_of,
+)
 from glitchwatch.api.routing import GAME, JSON, Routes, body_as, service
 from glitchwatch.scoring.events import Anomaly, KeptEvent
 from glitchwatch.scoring.session_views import Session
@@ -78,7 +87,9 @@ def close_session(game: str, session: str) -> Session:
     return service().session_views.of(service().sessions.close(game, session, body_as(Closing).outcome))
 
 
-@routes.on("GET", "/<session>/events", "read", query=EventsQuery, answer={JSON: Page[KeptEvent], exports.JSON_LINES: TEXT})
+@routes.on(
+    "GET", "/<session>/events", "read", query=EventsQuery, answer={JSON: Page[KeptEvent], exports.JSON_LINES: TEXT}
+)
 def list_events(
     game: str, session: str, cursor: int, limit: int, from_seq: int, format: str | None, **wanted: str
 ) -> Page[KeptEvent] | Response:
@@ -111,5 +122,7 @@ def list_anomalies(
     numbered = ((number, anomaly) for number, anomaly in kept if anomaly.seq >= from_seq and matches(anomaly, wanted))
     if format in (None, "json"):
         return counted_page(numbered, limit)
-    write, media_type = (exports.anomalies_csv, exports.CSV) if format == "csv" else (exports.json_lines, exports.JSON_LINES)
+    write, media_type = (
+        (exports.anomalies_csv, exports.CSV) if format == "csv" else (exports.json_lines, exports.JSON_LINES)
+    )
     return exports.download(write(anomaly for _, anomaly in numbered), media_type, f"{session}-anomalies.{format}")
