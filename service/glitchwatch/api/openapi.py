@@ -7,6 +7,7 @@ import msgspec
 import yaml
 from flask_smorest import Api
 
+from glitchwatch.api.problems import MEDIA_TYPE, Problem
 from glitchwatch.api.routing import REFERENCE, documented_types
 from glitchwatch.scoring.limits import Limits
 from glitchwatch.scoring.tracks import INTEGER_RANGE
@@ -14,6 +15,19 @@ from glitchwatch.scoring.tracks import INTEGER_RANGE
 Schema = dict[str, Any]
 
 DESCRIPTION = "Finds the game bugs that do not crash. Without API keys, on loopback, no authorization is needed."
+ERRORS = {
+    400: "The body cannot be read.",
+    401: "No valid API key.",
+    403: "The key lacks the scope or is for another game; or, without keys, the Host or Origin is foreign.",
+    404: "Something that the path or the body names does not exist.",
+    409: "The request contradicts what is stored.",
+    413: "The body, or its number of events, is over a limit.",
+    415: "The Content-Encoding is not gzip.",
+    422: "A field is wrong or over a limit.",
+    429: "The service is busy; wait for Retry-After.",
+    500: "A plug-in detector failed, and nothing was stored.",
+    503: "The store is down, full or of an unknown format; wait for Retry-After.",
+}
 
 
 def _exactly_one(names: tuple[str, ...], kind: dict[str, str]) -> list[Schema]:
@@ -54,10 +68,16 @@ def _add_checks(schemas: dict[str, Schema], limits: Limits) -> None:
 
 def document(api: Api, limits: Limits) -> str:
     spec = msgspec.json.decode(msgspec.json.encode(api.spec.to_dict()))
-    _, schemas = msgspec.json.schema_components(documented_types, ref_template=REFERENCE)
+    _, schemas = msgspec.json.schema_components([*documented_types, Problem], ref_template=REFERENCE)
     _add_checks(schemas, limits)
     spec["info"]["description"] = DESCRIPTION
-    spec["components"] = {"securitySchemes": {"apiKey": {"type": "http", "scheme": "bearer"}}, "schemas": schemas}
+    problem = {MEDIA_TYPE: {"schema": {"$ref": REFERENCE.format(name=Problem.__name__)}}}
+    spec["components"] = {
+        "securitySchemes": {"apiKey": {"type": "http", "scheme": "bearer"}},
+        "responses": {status: {"description": meaning, "content": problem} for status, meaning in ERRORS.items()},
+        "schemas": schemas,
+    }
+    spec = {"openapi": spec["openapi"], "info": spec["info"], "tags": spec["tags"]} | spec
     for path, item in spec["paths"].items():
         name = {"type": "string", "minLength": 1, "maxLength": limits.max_name_length}
         if fields := re.findall(r"{(\w+)}", path):

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import wraps
-from http import HTTPStatus
 from typing import Any
 
 import msgspec
@@ -13,7 +12,6 @@ from marshmallow import RAISE, Schema
 
 from glitchwatch.api.access import Access, Scope
 from glitchwatch.api.bodies import read_body
-from glitchwatch.api.problems import MEDIA_TYPE, Problem
 from glitchwatch.scoring.decoding import check_name, decode
 from glitchwatch.scoring.service import Service
 
@@ -60,9 +58,8 @@ def _by_media(kind: Any) -> Mapping[str, Any]:
 
 def _documentation(scope: Scope | None, body: Any, answer: Any, errors: set[int]) -> dict[str, Any]:
     success = {200: {"description": "OK", "content": _content(_by_media(answer))}} if answer else {}
-    failure = _content({MEDIA_TYPE: Problem})
     responses = (success or {204: {"description": "Done"}}) | {
-        status: {"description": HTTPStatus(status).phrase, "content": failure} for status in sorted(errors)
+        status: {"$ref": f"#/components/responses/{status}"} for status in sorted(errors)
     }
     document: dict[str, Any] = {"responses": responses, "security": [{"apiKey": [scope]}] if scope else []}
     if body:
