@@ -38,6 +38,14 @@ def layout(width: int, paired: bool) -> Integers:
     return np.arange(width, dtype=np.int64).reshape(min(width, 1), width)
 
 
+def one_each(scores: Floats, points: Floats) -> Floats:
+    """Check an algorithm's answer, which may be a plug-in's, before a kernel reads it without bounds checks."""
+    scores = np.ascontiguousarray(scores, np.float64)
+    if scores.shape != (len(points),):
+        raise ValueError(f"{len(points)} points need one score each, but the scores have the shape {scores.shape}")
+    return scores
+
+
 def unfitted(charts: int) -> State:
     return {"fits": np.zeros(charts, FIT), "models": NO_MODEL.copy()}
 
@@ -56,15 +64,14 @@ class Charts:
     def score(self, changes: Floats) -> Floats:
         """For each row and variable, the mean score of that variable's charts; NaN where none could judge."""
         values = self._detector.values
-        totals, counts = np.zeros((2, *changes.shape))
-        for chart in np.flatnonzero(changes.any(axis=0)[self._layout].any(axis=1)).tolist():
+        totals, counts = np.zeros(changes.shape), np.zeros(changes.shape)
+        for chart in np.flatnonzero(np.count_nonzero(changes, axis=0)[self._layout].any(axis=1)).tolist():
             rows, excess = self._excess(chart, changes)
             _add_sigmoid(excess, values["slope"], values["midpoint"], rows, self._layout[chart], totals, counts)
         if self._refitted:
             models = [self._model(chart) for chart in range(len(self._layout))]
             self._state["models"] = np.concatenate([model for model in models if len(model)] or [NO_MODEL])
-        with np.errstate(invalid="ignore"):
-            return np.divide(totals, counts, out=totals)
+        return totals / np.where(counts, counts, np.nan)
 
     def _model(self, chart: int) -> Model:
         if chart in self._refitted:
@@ -94,7 +101,8 @@ class Charts:
                 model = self._refitted[chart] = detector.fit(window)
                 centre, unit = detector.calibrate(window, model)
             queries, _, query_of_row = distinct(stretch[size + age :])
-            _calibrated(detector.score(window, model, queries), query_of_row, centre, unit, excess[at - first :])
+            scores = one_each(detector.score(window, model, queries), queries)
+            _calibrated(scores, query_of_row, centre, unit, excess[at - first :])
             at, age = stop, age + stop - at
 
         self._state["fits"][chart] = size, age, centre, unit, len(model)

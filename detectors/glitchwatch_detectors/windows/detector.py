@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from glitchwatch_detectors.contract import LARGEST, Detector, Floats, Frame, Judgement, Parameter, State, Value
 from glitchwatch_detectors.windows import online
-from glitchwatch_detectors.windows.charts import NO_MODEL, Model, hop, moments
+from glitchwatch_detectors.windows.charts import NO_MODEL, Model, hop, moments, one_each
 from glitchwatch_detectors.windows.window import Window
 
 __all__ = ["Model", "WindowDetector", "online_parameters"]
@@ -59,7 +59,7 @@ class WindowDetector(Detector):
 
     def calibrate(self, window: Window, model: Model) -> tuple[float, float]:
         """The scores that the sigmoid reads as 0, and the step from there to 1 (Beuneker, equations 9 and 10)."""
-        mean, deviation = moments(self.score_members(window, model), window.weights)
+        mean, deviation = moments(one_each(self.score_members(window, model), window.points), window.weights)
         return mean, 3 * deviation
 
     def chart_cost(self, size: int, width: int) -> tuple[float, float]:

@@ -60,8 +60,9 @@ def _standardised(window: Window, points: Floats) -> Floats:
 
 @lru_cache(maxsize=64)
 def _direction(width: int) -> Floats:
-    direction = np.random.default_rng(0).normal(size=width)
-    return direction / (np.linalg.norm(direction) * (1 + 1e-6))  # a little short, so that rounding loses no row
+    direction: Floats = np.random.default_rng(0).normal(size=width)
+    direction /= np.linalg.norm(direction) * (1 + 1e-6)  # a little short, so that rounding loses no row
+    return direction
 
 
 @lru_cache(maxsize=64)

@@ -45,7 +45,8 @@ class IForest(WindowDetector):
         return np.concatenate([_nodes(each.tree_, usual) for each in forest.estimators_])
 
     def score(self, window: Window, model: Model, points: Floats) -> Floats:
-        return 2.0 ** (-_path_lengths(model, _singles(points)) / self.values["trees"])  # type: ignore[no-any-return]
+        scores: Floats = np.exp2(-_path_lengths(model, _singles(points)) / self.values["trees"])
+        return scores
 
     def chart_cost(self, size: int, width: int) -> tuple[float, float]:
         query = 0.03 * self.values["trees"]
@@ -53,7 +54,7 @@ class IForest(WindowDetector):
 
 
 def _singles(points: Floats) -> NDArray[np.float32]:
-    return np.clip(points, -_LARGEST_SINGLE, _LARGEST_SINGLE).astype(np.float32)
+    return np.asarray(np.clip(points, -_LARGEST_SINGLE, _LARGEST_SINGLE), np.float32)
 
 
 def _mean_path(rows: NDArray[Any]) -> Floats:

@@ -1,5 +1,6 @@
 """Detectors that score a point by the distance to its neighbours."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Self
 
@@ -8,7 +9,7 @@ import numpy as np
 from glitchwatch_detectors.compiled import kernel
 from glitchwatch_detectors.contract import Floats, Integers, Parameter
 from glitchwatch_detectors.windows.detector import Model, WindowDetector, online_parameters
-from glitchwatch_detectors.windows.neighbours import Neighbours, copies
+from glitchwatch_detectors.windows.neighbours import MOST_PAIRS_SCANNED, Neighbours, copies
 from glitchwatch_detectors.windows.window import Window
 
 K = Parameter("k", 10.0, "Neighbours: a count, or below 1 a share of the window", 0.001, 100_000)
@@ -26,11 +27,17 @@ class NeighbourDetector(WindowDetector):
     def _k(self, window: Window) -> int:
         return neighbour_count(self.values["k"], window)
 
+    @abstractmethod
     def _judge(self, window: Window, model: Model, neighbours: Neighbours) -> Floats:
-        raise NotImplementedError
+        """A score for each query, from its neighbours."""
 
     def score(self, window: Window, model: Model, points: Floats) -> Floats:
-        return self._judge(window, model, window.neighbours_of(points, self._k(window)))
+        k, block = self._k(window), max(1, MOST_PAIRS_SCANNED // len(window.points))
+        if len(points) <= block:
+            return self._judge(window, model, window.neighbours_of(points, k))
+        return np.concatenate(
+            [self.score(window, model, points[at : at + block]) for at in range(0, len(points), block)]
+        )
 
     def score_members(self, window: Window, model: Model) -> Floats:
         return self._judge(window, model, window.neighbours(self._k(window)))

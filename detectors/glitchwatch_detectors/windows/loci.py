@@ -56,7 +56,7 @@ def _axes(window: Window) -> Floats:
 def shortfall(own: float, sampled: float, total: float, squares: float) -> float:
     """MDEF / sigma_MDEF, from a point's own count and the number, sum and sum of squares of its sample's counts."""
     mean = total / sampled
-    return (mean - own) / max(np.sqrt(max(squares / sampled - mean * mean, 0.0)), _LEAST_DEVIATION)  # type: ignore[no-any-return]
+    return (mean - own) / max(np.sqrt(max(squares / sampled - mean * mean, 0.0)), _LEAST_DEVIATION)
 
 
 @step

@@ -41,7 +41,7 @@ class Neighbours(NamedTuple):
 
 
 @step
-def copies(neighbours: Neighbours, weights: Integers, query: int, point: int) -> int:
+def copies(neighbours: Neighbours, weights: Integers, query: int, point: int | np.uint32) -> int:
     """How many of a query's neighbours a point stands for."""
     return weights[point] - (neighbours.members & (point == query))  # type: ignore[no-any-return]
 

@@ -11,6 +11,7 @@ from glitchwatch_detectors.windows.window import Window
 SUPPORT = np.dtype([("point", "i4"), ("coefficient", "f8")])
 """A support vector: its place in the window's points, and its share of the sum."""
 
+_GAMMA = "scale is 1 / (features x variance); auto is 1 / features, as in Pasupathipillai's tables"
 _MOST_ITERATIONS = 1000  # for each point; the solver needs about one, but has no bound of its own
 
 
@@ -20,9 +21,7 @@ class OCSVM(WindowDetector):
     name = "ocsvm"
     parameters = (
         Parameter("nu", 0.05, "At most this share of the rows lies outside the boundary", 0.001, 0.999),
-        Parameter(
-            "gamma", "auto", "auto is 1 / features; scale also divides by the variance", choices=("auto", "scale")
-        ),
+        Parameter("gamma", "scale", _GAMMA, choices=("scale", "auto")),
         *online_parameters(charts="vector"),
     )
     most_rows_fitted = 10_000

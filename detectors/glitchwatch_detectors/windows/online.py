@@ -35,8 +35,8 @@ def observe(detector: WindowDetector, state: State, frame: Frame) -> Judgement:
     findings: dict[int, list[Finding]] = {}
 
     # Cut where a variable first changes, so that charts appear at the same event however the events are batched.
-    unseen = points.any(axis=0)
-    unseen[history.columns] = False
+    unseen = np.count_nonzero(points, axis=0)
+    unseen[history.columns] = 0
     newcomers = np.flatnonzero(unseen)
     arrivals = (points[:, newcomers] != 0).argmax(axis=0) if len(newcomers) else newcomers
     for start, stop in pairwise(sorted({0, *arrivals.tolist(), len(points)})):

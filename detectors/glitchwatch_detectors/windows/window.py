@@ -35,9 +35,7 @@ class Window:
 
     def neighbours_of(self, queries: Floats, k: int) -> Neighbours:
         """The k nearest rows to each new point."""
-        if len(queries) * len(self.points) <= MOST_PAIRS_SCANNED:
-            return scan(self.points, self.weights, queries, k, members=False)
-        return Ranking(self.points, self.weights, queries, k, members=False).nearest(k)
+        return scan(self.points, self.weights, queries, k, members=False)
 
     def neighbours(self, k: int) -> Neighbours:
         """The k nearest other rows to each of the window's own points."""

@@ -40,7 +40,7 @@ class ZScore(Detector):
 
     @property
     def memory_slots(self) -> int:
-        return len(GAUSSIAN) * int(self.values["slots"])
+        return GAUSSIAN.itemsize // np.float64().itemsize * int(self.values["slots"])
 
     def cost(self, width: int) -> float:
         return 0.5 + 0.05 * width
