@@ -31,7 +31,9 @@ def test_an_incident_spans_sessions_and_builds_and_its_examples_outlive_them(gam
     for session in "ab":
         game.ok("DELETE", f"/sessions/{session}")
     assert game.get(f"/incidents/{incident['id']}")["message"] == "gold became NaN"
-    example = next(item for item in game.get(f"/incidents/{incident['id']}/examples")["items"] if item["session"] == "a")
+    example = next(
+        item for item in game.get(f"/incidents/{incident['id']}/examples")["items"] if item["session"] == "a"
+    )
     assert (example["meta"], example["anomaly"]["context"]) == ({"seed": 7}, {"shelf": 2})
     assert [event["seq"] for event in example["events"]] == list(range(25, 36))
 

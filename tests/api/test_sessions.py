@@ -76,13 +76,20 @@ def test_history_comes_back_as_it_was_sent(game):
 
 def test_anomalies_are_paged_filtered_and_exported_as_text(game):
     hostile = '=HYPERLINK("x"),\n'
-    game.send("s", [*shop(3), NAN | {"entity": hostile, "context": {"room": 4}}, {"values": {"hp": "NaN"}}, NAN], batch=1)
+    game.send(
+        "s", [*shop(3), NAN | {"entity": hostile, "context": {"room": 4}}, {"values": {"hp": "NaN"}}, NAN], batch=1
+    )
     assert [anomaly["seq"] for anomaly in walk(game, "/sessions/s/anomalies", limit=1, variable="gold")] == [3, 5]
     lines = game.call("GET", "/sessions/s/anomalies?format=jsonl").text.splitlines()
     assert list(map(json.loads, lines)) == game.get("/sessions/s/anomalies")["items"]
     table = game.call("GET", "/sessions/s/anomalies?format=csv").content.decode("utf-8-sig")
     first, *_ = rows = list(csv.DictReader(io.StringIO(table, newline="")))
-    assert (len(rows), first["entity"], first["kind"], first["context"]) == (3, f"'{hostile}", "not_finite", '{"room":4}')
+    assert (len(rows), first["entity"], first["kind"], first["context"]) == (
+        3,
+        f"'{hostile}",
+        "not_finite",
+        '{"room":4}',
+    )
 
 
 @pytest.mark.parametrize("name", ["{a}b}", "a b?c#d%2F", 'Zoë "体力"\r\nX: 1', "*"])

@@ -43,7 +43,9 @@ def test_a_wrong_profile_is_refused(server, profile, words):
 
 
 def test_built_in_profiles_cannot_be_changed(server):
-    assert [server.game().call(method, "/profiles/default", {}).status_code for method in ("PUT", "DELETE")] == [409] * 2
+    assert [server.game().call(method, "/profiles/default", {}).status_code for method in ("PUT", "DELETE")] == [
+        409
+    ] * 2
 
 
 def test_detectors_are_listed_with_their_parameters(server):
@@ -64,7 +66,9 @@ def with_baseline(game):
 def test_a_baseline_judges_from_the_first_event_under_any_profile(with_baseline, profile):
     game, baseline = with_baseline
     assert (baseline["version"], baseline["events"], len(baseline["sessions"])) == (1, 1800, 3)
-    assert game.send("s", [{"changes": {"gold": 9000, "potions": 1}}], baseline="release", profile=profile)[0]["anomalous"]
+    assert game.send("s", [{"changes": {"gold": 9000, "potions": 1}}], baseline="release", profile=profile)[0][
+        "anomalous"
+    ]
 
 
 def test_a_bug_from_the_first_event_is_not_absorbed(with_baseline):
@@ -104,7 +108,12 @@ RUN = b'{"session": "s", "events": [{"changes": {"a": 1}}]}\n'
 
 @pytest.mark.parametrize(
     "file",
-    [HEADER + RUN, gzip.compress(HEADER + RUN)[:-3], gzip.compress(HEADER.replace(b"1", b"2") + RUN), gzip.compress(RUN)],
+    [
+        HEADER + RUN,
+        gzip.compress(HEADER + RUN)[:-3],
+        gzip.compress(HEADER.replace(b"1", b"2") + RUN),
+        gzip.compress(RUN),
+    ],
     ids=["unpacked", "cut short", "later format", "no header"],
 )
 def test_a_damaged_file_leaves_no_baseline(server, file):

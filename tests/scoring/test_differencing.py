@@ -4,7 +4,6 @@ import math
 from fractions import Fraction
 
 import numpy as np
-import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
@@ -91,12 +90,7 @@ def plain(kind, number):
 @given(st.lists(events(), max_size=25), st.integers(1, 25), st.integers(1, 4))
 @example([plain("values", 2**60), plain("changes", 1), plain("values", 2**60 + 3)], 1, 4)
 def test_changes_and_levels_match_the_twin_in_any_batches(play, size, capacity):
-    expected = twin(play, capacity)
-    rows = shown(play, size, Limits(max_entities=capacity))
-    assert [list(row) for row in rows] == [list(row) for row in expected]
-    for row, wanted in zip(rows, expected, strict=True):
-        for name, cell in row.items():
-            assert cell == pytest.approx(wanted[name], rel=1e-15, abs=0)
+    assert shown(play, size, Limits(max_entities=capacity)) == twin(play, capacity)
 
 
 def test_huge_floats_reach_detectors_as_finite_numbers():
@@ -110,4 +104,6 @@ def test_one_name_under_two_types_is_two_entities_and_a_bare_despawn_ends_both()
 
 
 def test_ignored_variables_are_never_shown():
-    assert shown([{"changes": {"noise": "NaN"}}, {"changes": {"noise": 1, "a": 2}}], ignore=["noise"]) == [{"a": (2, None)}]
+    assert shown([{"changes": {"noise": "NaN"}}, {"changes": {"noise": 1, "a": 2}}], ignore=["noise"]) == [
+        {"a": (2, None)}
+    ]

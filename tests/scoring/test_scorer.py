@@ -1,4 +1,5 @@
 import random
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -35,7 +36,7 @@ def eventful_play():
 def verdicts(profile, play, cuts=(), limits=None):
     scorer = Scorer.in_memory(profile, limits or Limits())
     edges = [0, *sorted(cuts), len(play)]
-    return [v for a, b in zip(edges, edges[1:], strict=False) for v in scorer.score(structs(play[a:b])).verdicts()]  # noqa: RUF007
+    return [v for a, b in pairwise(edges) for v in scorer.score(structs(play[a:b])).verdicts()]
 
 
 @pytest.mark.parametrize("profile", PROFILES)
@@ -71,7 +72,11 @@ def test_an_ensemble_decides_once_enough_detectors_have_learned(ensemble, expect
 
 def test_states_survive_packing_as_writable_aligned_copies():
     record = np.dtype([("weights", "f4", (2, 3)), ("count", "i2")])
-    states = [{"odd": np.arange(3, dtype="i1"), "table": np.eye(2), "none": np.zeros((0, 4))}, {}, {"r": np.ones(2, record)}]
+    states = [
+        {"odd": np.arange(3, dtype="i1"), "table": np.eye(2), "none": np.zeros((0, 4))},
+        {},
+        {"r": np.ones(2, record)},
+    ]
     loaded = codec.unpack_states(codec.pack_states(states))
     np.testing.assert_equal(loaded, states)
     assert loaded[2]["r"].dtype == record

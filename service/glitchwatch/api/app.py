@@ -10,7 +10,7 @@ from flask_smorest import Api
 from glitchwatch.api import openapi, problems
 from glitchwatch.api.access import Access
 from glitchwatch.api.routes import builds, events, incidents, sessions, settings, system
-from glitchwatch.api.routing import Context
+from glitchwatch.api.routing import AnyText, Context
 from glitchwatch.scoring.limits import DEFAULT_LIMITS, Limits
 from glitchwatch.scoring.service import Service
 
@@ -22,6 +22,7 @@ class _Api(Api):  # type: ignore[misc]
 def _with_routes(app: Flask) -> Api:
     app.config.update(API_TITLE="Glitchwatch", API_VERSION=version("glitchwatch"), OPENAPI_VERSION="3.1.0")
     app.url_map.merge_slashes = False
+    app.url_map.converters["path"] = AnyText
     api = _Api(app)
     for module in (events, sessions, builds, incidents, settings, system):
         api.register_blueprint(module.routes)

@@ -9,6 +9,7 @@ import msgspec
 from flask import Response, current_app, g, request
 from flask_smorest import Blueprint
 from marshmallow import RAISE, Schema
+from werkzeug.routing import PathConverter
 
 from glitchwatch.api.access import Access, Scope
 from glitchwatch.api.bodies import read_body
@@ -22,6 +23,13 @@ REFERENCE = "#/components/schemas/{name}"
 GAME = "/v1/games/<game>"
 
 documented_types: list[Any] = []
+
+
+class AnyText(PathConverter):
+    """The rest of a path, whatever it holds: builds are often named after branches."""
+
+    regex = r"[\s\S]+"
+    part_isolating = False
 
 
 @dataclass(frozen=True)
