@@ -8,23 +8,18 @@ import msgspec
 from flask import Response, send_file
 
 from glitchwatch.scoring.events import Anomaly, KeptEvent
+from glitchwatch.spreadsheets import inert
 
 CSV, JSON_LINES = "text/csv", "application/jsonl"
 CSV_COLUMNS = (
     *("seq", "tick", "entity", "type", "cause", "score", "incident", "variable", "kind", "detector"),
     *("observed", "expected_low", "expected_high", "message", "context"),
 )
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
 def download(content: bytes, media_type: str, name: str) -> Response:
     printable = "".join(letter if letter.isprintable() and letter not in "/\\" else "_" for letter in name)
     return send_file(io.BytesIO(content), media_type, as_attachment=True, download_name=printable, conditional=False)
-
-
-def _inert(cell: object) -> object:
-    """Spreadsheets run text that looks like a formula, unless an apostrophe comes first."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip(" ").startswith(FORMULA_STARTS) else cell
 
 
 def anomalies_csv(anomalies: Iterable[Anomaly]) -> bytes:
@@ -44,7 +39,7 @@ def anomalies_csv(anomalies: Iterable[Anomaly]) -> bytes:
             anomaly.incident,
         )
         what = (finding.variable, finding.kind, finding.detector, finding.observed, *(finding.expected or ("", "")))
-        writer.writerow(map(_inert, (*where, *what, finding.message, bytes(anomaly.context or b"").decode())))
+        writer.writerow(map(inert, (*where, *what, finding.message, bytes(anomaly.context or b"").decode())))
     return text.getvalue().encode("utf-8-sig")  # the mark tells Excel the encoding
 
 
