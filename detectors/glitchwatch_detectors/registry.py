@@ -20,6 +20,7 @@ BUILT_IN: dict[str, str] = {
     "iforest": "windows.iforest:IForest",
     "ocsvm": "windows.ocsvm:OCSVM",
     "feature_bagging": "windows.bagging:FeatureBagging",
+    "partknn": "partknn:PartKNN",
     "zscore": "zscore:ZScore",
 }
 

@@ -2,7 +2,7 @@ import gzip
 import re
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from glitchwatch.lab.files import InputError
@@ -40,7 +40,7 @@ def read(tmp_path):
         CLEAN.replace("\n", "\n\n  \n,,,,\n"),
         CLEAN.replace("tick,entity", "Tick ,ENTITY"),
         CLEAN.replace("-", "\N{MINUS SIGN}"),
-        CLEAN.replace("0.5,", "+.5,0"),
+        CLEAN.replace("0.5,", "+.5,0.00e+00"),
         "\ufeff" + CLEAN,
         "Nightly run, 2027,,,\n\n" + CLEAN,
         "sep=;\n" + CLEAN.replace(",", ";"),
@@ -118,7 +118,6 @@ events = st.builds(
 )
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
 @given(st.lists(st.tuples(events, st.sampled_from(["", "flip:gold"])), min_size=1, max_size=8))
 def test_what_is_written_is_read_back(tmp_path_factory, rows):
     trace = Trace("t", [event for event, _ in rows], [label for _, label in rows])

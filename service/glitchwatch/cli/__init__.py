@@ -2,7 +2,10 @@
 
 import click
 
+from glitchwatch.cli.bench import bench
+from glitchwatch.cli.demo import demo
 from glitchwatch.cli.inject import inject
+from glitchwatch.cli.replay import replay
 from glitchwatch.cli.serve import openapi, serve
 
 
@@ -14,4 +17,7 @@ def main() -> None:
 
 main.add_command(serve)
 main.add_command(openapi)
+main.add_command(demo)
+main.add_command(replay)
 main.add_command(inject)
+main.add_command(bench)

@@ -3,7 +3,8 @@
 import gzip
 import io
 import zlib
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -46,6 +47,13 @@ def bare_name(path: Path) -> str:
     return Path(path.stem).stem if _is_gzipped(path) else path.stem
 
 
+def distinct_names(paths: Sequence[Path]) -> dict[Path, str]:
+    """Each file's bare name, or its whole path where two would be confused."""
+    names = {path: bare_name(path) for path in paths}
+    uses = Counter(names.values())
+    return {path: name if uses[name] == 1 else "-".join(path.parts).lstrip("/.-") for path, name in names.items()}
+
+
 def _is_gzipped(path: Path) -> bool:
     return path.suffix.lower() == ".gz"
 
@@ -66,9 +74,21 @@ def open_text(path: Path) -> Iterator[TextFile]:
         raise InputError(path, error.strerror or str(error)) from error
 
 
-def write_text(path: Path, text: str) -> None:
-    data = text.encode()
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
     try:
-        path.write_bytes(gzip.compress(data, mtime=0) if _is_gzipped(path) else data)
+        yield
     except OSError as error:
-        raise InputError(path, error.strerror or str(error)) from error
+        raise InputError(path, f"it cannot be written: {error.strerror or error}") from error
+
+
+def write_text(path: Path, text: str) -> None:
+    """Replace a file in one step, so that no reader sees half of it."""
+    data = gzip.compress(text.encode(), mtime=0) if _is_gzipped(path) else text.encode()
+    with writing(path):
+        if path.exists() and not path.is_file():  # a pipe or a device
+            path.write_bytes(data)
+        else:
+            draft = path.resolve().with_name(f".{path.name}.draft")
+            draft.write_bytes(data)
+            draft.replace(path.resolve())

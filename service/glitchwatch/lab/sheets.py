@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 
@@ -48,6 +49,15 @@ def parse_number(cell: str) -> Number | None:
         return int(text)
     value = float(text)
     return value if math.isfinite(value) else _WORDS[str(value)]
+
+
+@lru_cache(maxsize=256)
+def word_in(cell: str) -> str:
+    """A yes or no in one spelling: lower case, and 1 or 0 however it is written."""
+    with suppress(ValueError):
+        if (number := float(cell.replace(",", "."))) in (0, 1):
+            return str(int(number))
+    return cell.strip().lower()
 
 
 def _is_number(cell: str) -> bool:
@@ -141,6 +151,15 @@ class Sheet:
             if self._is_text[name]:
                 log.warning("%s: column %r holds text and is left out", self.path, name)
         return self._is_text.get(name, False)
+
+    def flags(self, block: Block, name: str, yes: Collection[str], no: Collection[str]) -> list[bool]:
+        cells = block.columns[name]
+        words = {cell: word_in(cell) for cell in dict.fromkeys(cells)}
+        for cell, word in words.items():
+            if word not in yes and word not in no:
+                cause = f"{name} is {cell[:40]!r}; write 1 or 0, or true or false"
+                raise InputError(self.path, cause, block.lines[cells.index(cell)])
+        return [words[cell] in yes for cell in cells]
 
     def numbers(self, block: Block, name: str) -> Sequence[Number | None]:
         cells = block.columns[name]

@@ -17,7 +17,7 @@ import msgspec
 from msgspec.structs import asdict, astuple
 
 from glitchwatch.lab.files import InputError, TextFile, bare_name, format_suffix, open_text, write_text
-from glitchwatch.lab.sheets import Block, Sheet
+from glitchwatch.lab.sheets import Block, Sheet, word_in
 from glitchwatch.scoring.events import Event, Number, Tick
 
 CHUNK_EVENTS = 1000
@@ -25,9 +25,10 @@ NAME_COLUMNS = ("entity", "type", "cause")
 FLAG_COLUMNS = ("resync", "despawn")
 KEYWORDS = ("tick", *NAME_COLUMNS, *FLAG_COLUMNS, "label")
 
-NO = frozenset(("", "0", "0.0", "0,0", "false", "no"))
-YES = frozenset(("1", "1.0", "1,0", "true", "yes"))
-HONEST = NO | {"normal", "ok", "none", "null"}
+NO = frozenset(("", "0", "false", "no"))
+YES = frozenset(("1", "true", "yes"))
+NORMAL = NO - {""} | {"normal", "inlier", "ok", "none"}
+HONEST = NORMAL | {"", "-", "null", "nan", "na", "n/a"}
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ def read_trace(path: Path) -> Trace:
 
 
 def _label(text: str) -> str:
-    return "" if text.strip().lower() in HONEST else text.strip()
+    return "" if word_in(text) in HONEST else text.strip()
 
 
 _decode_event = msgspec.json.Decoder(_LabelledEvent).decode
@@ -130,15 +131,7 @@ def _names(block: Block, column: str) -> Iterable[str | None]:
 
 
 def _flags(sheet: Sheet, block: Block, column: str) -> Iterable[bool]:
-    if column not in block.columns:
-        return repeat(False)
-    cells = block.columns[column]
-    words = {cell: cell.strip().lower() for cell in dict.fromkeys(cells)}
-    for cell, word in words.items():
-        if word not in YES | NO:
-            cause = f"{column} is {cell[:40]!r}; write 1 or true, or leave it empty"
-            raise InputError(sheet.path, cause, block.lines[cells.index(cell)])
-    return [words[cell] in YES for cell in cells]
+    return sheet.flags(block, column, YES, NO) if column in block.columns else repeat(False)
 
 
 def _readings(sheet: Sheet, block: Block) -> Iterable[dict[str, Number]]:

@@ -88,9 +88,9 @@ def _detectors(profile: Profile) -> list[Detector]:
 class Panel:
     """Holds nothing that is learned, so sessions with equal profiles share one."""
 
-    def __init__(self, profile: Profile) -> None:
+    def __init__(self, profile: Profile, unregistered: Sequence[Detector] = ()) -> None:
         self.profile = profile
-        self.detectors = _detectors(profile)
+        self.detectors = [*_detectors(profile), *unregistered]
         self.ignored = frozenset(profile.ignore)
         self._rules = lru_cache(maxsize=256)(self._rules_for)
         slots = [detector.memory_slots for detector in (*self.detectors, self._rules(None))]
