@@ -56,6 +56,7 @@ paths:
       security:
       - apiKey:
         - ingest
+      - {}
       requestBody:
         required: true
         content:
@@ -174,6 +175,7 @@ paths:
       security:
       - apiKey:
         - read
+      - {}
   /v1/games/{game}/sessions:
     get:
       parameters:
@@ -250,6 +252,7 @@ paths:
       security:
       - apiKey:
         - read
+      - {}
     parameters:
     - in: path
       name: game
@@ -286,6 +289,7 @@ paths:
       security:
       - apiKey:
         - read
+      - {}
     parameters:
     - in: path
       name: game
@@ -325,6 +329,7 @@ paths:
       security:
       - apiKey:
         - admin
+      - {}
   /v1/games/{game}/sessions/{session}/close:
     post:
       summary: Close a session
@@ -362,6 +367,7 @@ paths:
       security:
       - apiKey:
         - ingest
+      - {}
       requestBody:
         required: true
         content:
@@ -486,6 +492,7 @@ paths:
       security:
       - apiKey:
         - read
+      - {}
     parameters:
     - in: path
       name: game
@@ -558,6 +565,7 @@ paths:
       security:
       - apiKey:
         - read
+      - {}
     parameters:
     - in: path
       name: game
@@ -604,6 +612,7 @@ paths:
       security:
       - apiKey:
         - read
+      - {}
     parameters:
     - in: path
       name: game
@@ -712,6 +721,7 @@ paths:
       security:
       - apiKey:
         - read
+      - {}
     parameters:
     - in: path
       name: game
@@ -748,6 +758,7 @@ paths:
       security:
       - apiKey:
         - read
+      - {}
     parameters:
     - in: path
       name: game
@@ -797,6 +808,7 @@ paths:
       security:
       - apiKey:
         - admin
+      - {}
       requestBody:
         required: true
         content:
@@ -831,6 +843,7 @@ paths:
       security:
       - apiKey:
         - read
+      - {}
     parameters:
     - in: path
       name: game
@@ -889,6 +902,7 @@ paths:
       security:
       - apiKey:
         - read
+      - {}
     parameters:
     - in: path
       name: game
@@ -925,6 +939,7 @@ paths:
       security:
       - apiKey:
         - read
+      - {}
     parameters:
     - in: path
       name: game
@@ -976,6 +991,7 @@ paths:
       security:
       - apiKey:
         - admin
+      - {}
       requestBody:
         required: true
         content:
@@ -1007,6 +1023,7 @@ paths:
       security:
       - apiKey:
         - admin
+      - {}
   /v1/games/{game}/baselines:
     get:
       parameters:
@@ -1050,6 +1067,7 @@ paths:
       security:
       - apiKey:
         - read
+      - {}
     parameters:
     - in: path
       name: game
@@ -1086,6 +1104,7 @@ paths:
       security:
       - apiKey:
         - read
+      - {}
     parameters:
     - in: path
       name: game
@@ -1139,6 +1158,7 @@ paths:
       security:
       - apiKey:
         - admin
+      - {}
       requestBody:
         required: true
         content:
@@ -1170,6 +1190,7 @@ paths:
       security:
       - apiKey:
         - admin
+      - {}
   /v1/games/{game}/baselines/{name}/file:
     get:
       summary: Export a baseline as a file
@@ -1180,7 +1201,7 @@ paths:
         '200':
           description: OK
           content:
-            application/gzip:
+            application/octet-stream:
               schema:
                 type: string
                 format: binary
@@ -1199,6 +1220,7 @@ paths:
       security:
       - apiKey:
         - read
+      - {}
     parameters:
     - in: path
       name: game
@@ -1251,10 +1273,11 @@ paths:
       security:
       - apiKey:
         - admin
+      - {}
       requestBody:
         required: true
         content:
-          application/gzip:
+          application/octet-stream:
             schema:
               type: string
               format: binary
@@ -1299,6 +1322,7 @@ paths:
       security:
       - apiKey:
         - read
+      - {}
   /v1/detectors:
     get:
       summary: List detectors with their parameters, plug-ins included
@@ -1325,6 +1349,7 @@ paths:
       security:
       - apiKey:
         - read
+      - {}
   /healthz:
     get:
       summary: Liveness, which ignores the store
@@ -1385,6 +1410,7 @@ paths:
       security:
       - apiKey:
         - read
+      - {}
 components:
   securitySchemes:
     apiKey:
@@ -1657,20 +1683,16 @@ components:
           - type: array
             minItems: 2
             maxItems: 2
-            prefixItems:
-            - type: number
-            - type: number
-            items: false
+            items:
+              type: number
           - type: 'null'
         sizes:
           anyOf:
           - type: array
             minItems: 2
             maxItems: 2
-            prefixItems:
-            - type: number
-            - type: number
-            items: false
+            items:
+              type: number
           - type: 'null'
         count:
           type: integer
@@ -1797,14 +1819,10 @@ components:
           - type: array
             minItems: 2
             maxItems: 2
-            prefixItems:
-            - anyOf:
+            items:
+              anyOf:
               - type: integer
               - type: number
-            - anyOf:
-              - type: integer
-              - type: number
-            items: false
           - type: 'null'
         message:
           type: string
@@ -1860,6 +1878,7 @@ components:
           anyOf:
           - type: integer
             minimum: 0
+            maximum: 9007199254740992
           - type: 'null'
           default: null
       required:
@@ -2010,10 +2029,8 @@ components:
           type: array
           minItems: 2
           maxItems: 2
-          prefixItems:
-          - type: number
-          - type: number
-          items: false
+          items:
+            type: number
       required: []
       additionalProperties: false
     Page_Example_:

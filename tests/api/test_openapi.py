@@ -2,6 +2,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 import requests
 
 from tests.plays import NAN, shop
@@ -16,10 +17,11 @@ def test_the_committed_file_is_the_served_one(server):
     )
 
 
-def test_schemathesis_finds_nothing(tmp_path):
+@pytest.mark.parametrize("phases", ["fuzzing", pytest.param("coverage,stateful", marks=pytest.mark.slow)])
+def test_schemathesis_finds_nothing(tmp_path, phases):
     with Server(f"sqlite:///{tmp_path}/store.db") as server:
         server.game("game").send("session", [*shop(), NAN], build="build")
-        command = [sys.executable, "-m", "schemathesis.cli", "run", ROOT / "openapi.yaml", "--url", server.url]
-        options = ["--checks", "all", "--max-examples", "15", "--seed", "1", "--generation-database", "none"]
+        command = [sys.executable, "-m", "schemathesis.cli", "--config-file", ROOT / "schemathesis.toml", "run", ROOT / "openapi.yaml", "--url", server.url]
+        options = ["--phases", phases, "--max-examples", "25", "--seed", "1", "--generation-database", "none"]
         result = subprocess.run([*command, *options], cwd=tmp_path, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr

@@ -1,6 +1,7 @@
 """The OpenAPI document, made from the types that the routes decode and answer with."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
@@ -40,13 +41,12 @@ def _exactly_one(names: tuple[str, ...], kind: dict[str, str]) -> list[Schema]:
     ]
 
 
-def _bound_names(schema: Any, longest: int) -> None:
-    if isinstance(schema, dict):
-        if schema.get("minLength") == 1:
-            schema["maxLength"] = longest
-        schema = list(schema.values())
-    for inner in schema if isinstance(schema, list) else ():
-        _bound_names(inner, longest)
+def _objects(document: Any) -> Iterator[Schema]:
+    if isinstance(document, dict):
+        yield document
+        document = list(document.values())
+    for inner in document if isinstance(document, list) else ():
+        yield from _objects(inner)
 
 
 def _add_checks(schemas: dict[str, Schema], limits: Limits) -> None:
@@ -63,7 +63,11 @@ def _add_checks(schemas: dict[str, Schema], limits: Limits) -> None:
     event["anyOf"].append({"required": ["despawn"], "properties": nothing})
     schemas["Batch"]["properties"]["events"]["maxItems"] = limits.max_events
     schemas["BaselineSource"]["anyOf"] = _exactly_one(("sessions", "build"), {"sessions": "array", "build": "string"})
-    _bound_names(schemas, limits.max_name_length)
+    for schema in _objects(schemas):
+        if schema.get("minLength") == 1:
+            schema["maxLength"] = limits.max_name_length
+        if "prefixItems" in schema:  # all tuples here are ranges, and many tools know only `items`
+            schema["items"] = schema.pop("prefixItems")[0]
 
 
 def document(api: Api, limits: Limits) -> str:

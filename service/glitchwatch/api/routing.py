@@ -69,7 +69,7 @@ def _documentation(scope: Scope | None, body: Any, answer: Any, errors: set[int]
     responses = (success or {204: {"description": "Done"}}) | {
         status: {"$ref": f"#/components/responses/{status}"} for status in sorted(errors)
     }
-    document: dict[str, Any] = {"responses": responses, "security": [{"apiKey": [scope]}] if scope else []}
+    document: dict[str, Any] = {"responses": responses, "security": [{"apiKey": [scope]}, {}] if scope else []}
     if body:
         document["requestBody"] = {"required": True, "content": _content(_by_media(body))}
     return document

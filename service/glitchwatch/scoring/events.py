@@ -33,7 +33,7 @@ class Batch(Struct, forbid_unknown_fields=True, omit_defaults=True):
     profile: Name | None = None
     baseline: Name | None = None
     meta: dict[str, Any] | None = None
-    first_seq: Annotated[int, Meta(ge=0)] | None = None
+    first_seq: Annotated[int, Meta(ge=0, le=2**53)] | None = None
 
 
 class Finding(Struct, omit_defaults=True):

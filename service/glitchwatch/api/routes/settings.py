@@ -13,8 +13,8 @@ from glitchwatch.scoring.saved_profiles import ProfileDraft, SavedProfile
 
 routes = Routes("settings", __name__, url_prefix=GAME, description="Profiles and baselines")
 
-GZIP = "application/gzip"
-BASELINE_FILE = {GZIP: {"type": "string", "format": "binary"}}
+BYTES = "application/octet-stream"
+BASELINE_FILE = {BYTES: {"type": "string", "format": "binary"}}
 
 
 @routes.on("GET", "/profiles", "read", query=CountedQuery, answer=Page[SavedProfile])
@@ -75,7 +75,7 @@ def delete_baseline(game: str, name: str) -> None:
 def export_baseline(game: str, name: str) -> Response:
     """Export a baseline as a file"""
     runs = service().baselines.runs(game, name, service().baselines.get(game, name).version)
-    return download(baseline_sources.write_file(runs), GZIP, f"{name}.baseline.gz")
+    return download(baseline_sources.write_file(runs), BYTES, f"{name}.baseline.gz")
 
 
 @routes.on("PUT", "/baselines/<name>/file", "admin", body=BASELINE_FILE, answer=Baseline, errors=(409, 500))
