@@ -1,6 +1,8 @@
 """`glitchwatch replay`."""
 
+import gc
 from collections.abc import Iterator, Sequence
+from heapq import nlargest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -51,6 +53,7 @@ def replay(
     replays = []
     with explaining(), open_player(store, game or "replay", profile, build, baseline) as player:
         announced_warm_up([player.profile])
+        gc.freeze()  # numba's objects; walking them again and again takes a fifth of the time
         for path, name in distinct_names(files).items():
             replays.append(player.play(path, session or name, _with_progress(path)))
             if not as_json:
@@ -78,8 +81,6 @@ def _total(replays: Sequence["Replay"]) -> "Tally":
 
 
 def _show(replay: "Replay", top: int) -> None:
-    from heapq import nlargest
-
     found = replay.sightings
     say(f"{replay.path}: {replay.events:,} events, {len(found):,} anomalies")
     if shown := sorted(nlargest(top, found, key=lambda each: each.score), key=lambda each: each.seq):
