@@ -19,7 +19,8 @@ from glitchwatch.lab.bench.tables import Table, read_table
 from glitchwatch_detectors.windows.neighbours import MOST_RANKED
 
 TOLERANCE = {"knn": 0.005, "lof": 0.005, "iforest": 0.005, "ocsvm": 0.005, "gravity": 0.01}
-FOREST_SEEDS = range(1, 11)  # he averages over these
+REPEATS: dict[str, list[Settings]] = {"iforest": [{"seed": n} for n in range(1, 11)], "ocsvm": [{"gamma": "auto"}]}
+"""His other settings. A cell is the mean over them."""
 
 
 class Published(NamedTuple):
@@ -116,10 +117,10 @@ def _row(table: Table, detector: str, his: Published) -> list[str]:
     ]
     too_deep = detector in ("knn", "lof") and his.for_roc_auc[0] * len(table.features) > MOST_RANKED
     wanted = [default] if too_deep else sorted({values for values, _, _ in cells})
-    seeds = [{"seed": seed} for seed in FOREST_SEEDS] if detector == "iforest" else [{}]
-    grid = [dict(zip(RULE_OF_THUMB[detector], values, strict=True)) | seed for values in wanted for seed in seeds]
+    repeats = REPEATS.get(detector, [{}])
+    grid = [dict(zip(RULE_OF_THUMB[detector], values, strict=True)) | rest for values in wanted for rest in repeats]
     results = iter(measure(table, Registered(detector), grid))
-    runs = {values: [next(results).figures() for _ in seeds] for values in wanted}
+    runs = {values: [next(results).figures() for _ in repeats] for values in wanted}
     return [
         _cell(detector, fmean(run[figure] for run in runs[values]) if values in runs else None, published)
         for values, figure, published in cells

@@ -45,8 +45,7 @@ class PartKNN(KNN):
             # Dealt out like cards and not drawn for each row, so that no row is left without a neighbour.
             order = np.random.default_rng(seed).permutation(len(rows))
             partitions = np.array_split(order, max(1, min(count, len(rows) // 2)))
-            scores = np.empty((len(ks), len(rows)))
             scored = mapper(partial(_score_partition, ks=ks), (rows[members] for members in partitions))
-            for members, own in zip(partitions, scored, strict=True):
-                scores[:, members] = own
-            yield from scores
+            places = np.argsort(order)
+            for pieces in zip(*scored, strict=True):
+                yield np.concatenate(pieces)[places]
