@@ -1,0 +1,70 @@
+"""Events per CPU-second over HTTP, beside River's HalfSpaceTrees in-process."""
+
+import time
+from collections.abc import Sequence
+
+from river import anomaly, preprocessing
+
+from benchmarks.load import Connection, Deployment, bodies, deployed
+from glitchwatch.scoring.events import Event
+
+Plays = Sequence[Sequence[Event]]
+
+WARM_EVENTS = 1000  # each session has had these before anything is timed
+PEER_EVENTS = 20_000
+
+
+def peer_rate(plays: Plays) -> float:
+    """HalfSpaceTrees with its defaults behind a MinMaxScaler, scoring and then learning changes made beforehand."""
+    events, spent = 0, 0.0
+    for play in plays[:3]:
+        last: dict[str | None, dict[str, float]] = {}
+        changes = []
+        for event in play[:PEER_EVENTS]:
+            values = {name: float(value) for name, value in (event.values or {}).items()}
+            changes.append({name: value - last.get(event.entity, values).get(name, value) for name, value in values.items()})
+            last[event.entity] = values
+        model = preprocessing.MinMaxScaler() | anomaly.HalfSpaceTrees(seed=1)
+        began = time.process_time()
+        for change in changes:
+            model.score_one(change)
+            model.learn_one(change)
+        events, spent = events + len(changes), spent + time.process_time() - began
+    return events / spent
+
+
+class Crowd:
+    """Many live sessions that play the recordings. Each batch of a session goes to another worker than the last."""
+
+    def __init__(self, deployment: Deployment, plays: Plays, sessions: int) -> None:
+        self.deployment, self.plays, self.sessions = deployment, plays, sessions
+        self.connections = deployment.connections()
+        self.position, self._rounds = 0, 0
+
+    def next_batches(self, size: int) -> list[tuple[str, bytes]]:
+        """The next batch of every session."""
+        encoded = [bodies(play[self.position : self.position + size], size)[0] for play in self.plays]
+        self.position += size
+        return [(f"s{session}", encoded[session % len(encoded)]) for session in range(self.sessions)]
+
+    def rate(self, size: int, rounds: int) -> float:
+        before = self.deployment.cpu_seconds()
+        for _ in range(rounds):
+            self._rounds += 1
+            for turn, (session, body) in enumerate(self.next_batches(size), self._rounds):
+                connection: Connection = self.connections[turn % len(self.connections)]
+                connection.post(session, body)
+        return size * rounds * self.sessions / (self.deployment.cpu_seconds() - before)
+
+
+def report(plays: Plays, sessions: int) -> None:
+    print(f"\nEvents per CPU-second: default profile, 2 workers, {sessions} live sessions")
+    for store in ("redis", "sqlite"):
+        with deployed(store) as deployment:
+            crowd = Crowd(deployment, plays, sessions)
+            crowd.rate(WARM_EVENTS, 1)
+            for size, rounds in ((1000, 1), (100, 3), (1, 2)):
+                rate, peer = crowd.rate(size, rounds), peer_rate(plays)
+                print(f"  {store:6} batch {size:4}: {rate:7,.0f} = {rate / peer:4.2f} x HalfSpaceTrees ({peer:,.0f})")
+            largest = max(worker.memory_info().rss for worker in deployment.workers)
+            print(f"  {store:6} largest worker, its cache full: {largest / 1e6:.0f} MB resident")
