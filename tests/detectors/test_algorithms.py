@@ -85,7 +85,7 @@ def test_a_window_holds_each_distinct_row_once(seed, width):
 @given(seed=seeds, count=st.integers(2, 12))
 def test_hull_distances_with_repeated_and_collinear_corners(seed, count):
     nodes, points = tied(count, 2, seed), tied(20, 2, seed + 1) / 2
-    hull = convex_hull(np.array(sorted(map(tuple, nodes))))
+    hull = convex_hull(nodes)
     assert_allclose(distances_outside(hull, points), [twins.hull_distance(nodes, each) for each in points], **CLOSE)
 
 

@@ -8,8 +8,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from glitchwatch_detectors.conformance import Session, frame_of
 from glitchwatch_detectors.conformance.session import part_of
-from glitchwatch_detectors.contract import ALARM
+from glitchwatch_detectors.contract import ALARM, STRONG, ParameterError
 from glitchwatch_detectors.registry import detector_class
+from glitchwatch_detectors.tempering import tempered
 from glitchwatch_detectors.windows import WindowDetector
 from glitchwatch_detectors.windows.knn import KNN
 from glitchwatch_detectors.zscore import ZScore
@@ -38,7 +39,7 @@ def test_refitting_for_every_event_is_beunekers_framework(width):
     changes[:30, 2:] = 0
     scores = observe(KNN({"k": 0.5, "refit": 0, "warm_up": 8}, window=16), changes).scores
     moved = changes.any(axis=1)
-    assert_allclose(scores[moved], twins.sliding_knn(changes, 16, 0.5, 8)[moved], rtol=1e-9)
+    assert_allclose(scores[moved], tempered(twins.sliding_knn(changes, 16, 0.5, 8))[moved], rtol=1e-9)
 
 
 def test_models_are_refitted_by_event_count_on_the_latest_window():
@@ -73,7 +74,7 @@ def test_a_huge_change_is_found_and_blamed(name):
     changes[-1] = 30, 50_000, 90
     judgement = observe(detector_class(name)({"trees": 30} if name == "iforest" else {}), changes)
     finding = judgement.findings[299][0]
-    assert judgement.scores[-1] >= ALARM
+    assert ALARM <= judgement.scores[-1] < STRONG
     assert (finding.variable, finding.kind, finding.observed) == ("v1", "outlier", 50_000)
     assert -140 < finding.expected[0] < -110 < -90 < finding.expected[1] < -60
 
@@ -126,6 +127,16 @@ def test_a_baseline_judges_from_the_first_event():
     assert list(pupil.observe(frame_of([[2, 900, 0], [2, -40, 0]])).findings) == [0]
 
 
+def test_tempering_moves_no_score_across_the_alarm():
+    assert_allclose(tempered(np.array([0, 0.49, 0.5, 0.75, 1, np.nan])), [0, 0.49, 0.5, 0.695, 0.89, np.nan])
+
+
+@pytest.mark.parametrize("name", ["knn", "feature_bagging"])
+def test_more_neighbours_than_a_worker_can_list_are_refused(name):
+    with pytest.raises(ParameterError, match="256 neighbours at most"):
+        detector_class(name)({"k": 0.5}, window=16_384)
+
+
 def test_too_few_scores_from_an_algorithm_are_an_error():
     class Short(WindowDetector):
         name = "short"
@@ -148,7 +159,7 @@ def test_zscore_keeps_a_gaussian_for_each_entity_and_slot(of):
             assert np.isnan(score)
         else:
             z = abs(values[row] - before.mean()) / before.std(ddof=1)
-            assert score == pytest.approx(z / (z + 3))
+            assert score == pytest.approx(tempered(z / (z + 3)))
 
 
 def test_zscore_flags_only_beyond_three_sigmas():

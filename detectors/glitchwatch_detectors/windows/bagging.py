@@ -1,11 +1,11 @@
 """Feature bagging."""
 
-from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
 
 import numpy as np
 
-from glitchwatch_detectors.contract import Floats, Integers, Parameter
+from glitchwatch_detectors.contract import Floats, Integers, Parameter, Scope
 from glitchwatch_detectors.windows.detector import Model, WindowDetector, online_parameters
 from glitchwatch_detectors.windows.iforest import SEED
 from glitchwatch_detectors.windows.knn import K
@@ -27,9 +27,9 @@ class FeatureBagging(WindowDetector):
         *online_parameters(charts="vector"),
     )
 
-    @cached_property
-    def _lof(self) -> LOF:
-        return LOF({"k": self.values["k"]})
+    def __init__(self, values: Mapping[str, object] | None = None, window: int = 256, scope: Scope = "population"):
+        super().__init__(values, window, scope)
+        self._lof = LOF({"k": self.values["k"]}, window)
 
     def fit(self, window: Window) -> Model:
         return np.concatenate([self._lof.fit(view) for _, view in self._views(window)])

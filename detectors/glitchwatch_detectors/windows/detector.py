@@ -18,7 +18,7 @@ __all__ = ["Model", "WindowDetector", "online_parameters"]
 _ONLINE_PARAMETERS = (
     Parameter("charts", "pairs", "A chart for each pair of variables, or one for all", choices=("pairs", "vector")),
     Parameter("scale", "raw", "robust divides each variable by its median change", choices=("raw", "robust")),
-    Parameter("refit", 0.125, "Refit once this share of the window is new; 0 is after every event", 0, 1),
+    Parameter("refit", 0.25, "Refit once this share of the window is new; 0 is after every event", 0, 1),
     Parameter("warm_up", 20, "Points that a chart needs before it judges", 2, 10_000),
     Parameter("slope", 15.0, "Steepness of the sigmoid", 0.1, 1000),
     Parameter("midpoint", 0.75, "Where the sigmoid gives one half; 1 is three standard deviations", 0, 1000),

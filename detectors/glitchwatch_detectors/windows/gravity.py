@@ -45,7 +45,7 @@ class Gravity(WindowDetector):
 
     def chart_cost(self, size: int, width: int) -> tuple[float, float]:
         query = size * (0.001 + 0.0003 * width)
-        return 100 + size * (0.1 + 2 * query), query
+        return 100 + size * (0.1 + query), query
 
 
 def _standardised(window: Window, points: Floats) -> Floats:

@@ -24,9 +24,16 @@ def _squared_distance_to_edge(corners: Floats, first: int, second: int, x: float
     return (x - along * across) ** 2 + (y - along * up) ** 2  # type: ignore[no-any-return]
 
 
-@kernel
 def convex_hull(points: Floats) -> Floats:
-    """The corners, anticlockwise and with the first repeated last, of points sorted by x and then y (Andrew, 1979)."""
+    """The corners, anticlockwise and with the first repeated last."""
+    ordered = points.copy()
+    ordered.view(np.complex128).sort(axis=0)  # complex numbers sort by x and then y, far quicker than lexsort
+    return _monotone_chain(ordered)
+
+
+@kernel
+def _monotone_chain(points: Floats) -> Floats:
+    """Andrew's algorithm, on sorted points."""
     last = len(points) - 1
     corners = np.empty((2 * last + 1, 2))
     found, fixed = 0, 1

@@ -50,11 +50,11 @@ class IForest(WindowDetector):
 
     def chart_cost(self, size: int, width: int) -> tuple[float, float]:
         query = 0.03 * self.values["trees"]
-        return self.values["trees"] * (600 + 0.2 * size) + size * query, query
+        return self.values["trees"] * (900 + 0.2 * size) + size * query, query
 
 
 def _singles(points: Floats) -> NDArray[np.float32]:
-    return np.asarray(np.clip(points, -_LARGEST_SINGLE, _LARGEST_SINGLE), np.float32)
+    return points.clip(-_LARGEST_SINGLE, _LARGEST_SINGLE).astype(np.float32)
 
 
 def _mean_path(rows: NDArray[Any]) -> Floats:

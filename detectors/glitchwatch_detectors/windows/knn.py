@@ -1,13 +1,13 @@
 """Detectors that score a point by the distance to its neighbours."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Self
 
 import numpy as np
 
 from glitchwatch_detectors.compiled import kernel
-from glitchwatch_detectors.contract import Floats, Integers, Parameter
+from glitchwatch_detectors.contract import Floats, Integers, Parameter, ParameterError, Scope
 from glitchwatch_detectors.windows.detector import Model, WindowDetector, online_parameters
 from glitchwatch_detectors.windows.neighbours import MOST_PAIRS_SCANNED, Neighbours, copies
 from glitchwatch_detectors.windows.window import Window
@@ -15,8 +15,12 @@ from glitchwatch_detectors.windows.window import Window
 K = Parameter("k", 10.0, "Neighbours: a count, or below 1 a share of the window", 0.001, 100_000)
 
 
-def neighbour_count(k: float, window: Window) -> int:
-    return max(1, min(int(k if k >= 1 else k * window.size), window.size - 1))
+MOST_NEIGHBOURS_ONLINE = 1 << 22
+"""A fit lists k neighbours for each point of the window, and a worker must afford that: 50 MB here."""
+
+
+def neighbour_count(k: float, rows: int) -> int:
+    return max(1, min(int(k if k >= 1 else k * rows), rows - 1))
 
 
 class NeighbourDetector(WindowDetector):
@@ -24,8 +28,14 @@ class NeighbourDetector(WindowDetector):
 
     parameters = (K, *online_parameters())
 
+    def __init__(self, values: Mapping[str, object] | None = None, window: int = 256, scope: Scope = "population"):
+        super().__init__(values, window, scope)
+        if neighbour_count(self.values["k"], window) * window > MOST_NEIGHBOURS_ONLINE:
+            most = MOST_NEIGHBOURS_ONLINE // window
+            raise ParameterError(f"a window of {window} allows {most} neighbours at most: lower k or the window")
+
     def _k(self, window: Window) -> int:
-        return neighbour_count(self.values["k"], window)
+        return neighbour_count(self.values["k"], window.size)
 
     @abstractmethod
     def _judge(self, window: Window, model: Model, neighbours: Neighbours) -> Floats:
@@ -43,8 +53,9 @@ class NeighbourDetector(WindowDetector):
         return self._judge(window, model, window.neighbours(self._k(window)))
 
     def chart_cost(self, size: int, width: int) -> tuple[float, float]:
-        query = 0.2 + size * (0.006 + 0.0003 * width)
-        return 30 + size * query, query
+        query = 0.2 + size * (0.0025 + 0.0002 * width)
+        ranked = 0.15 * neighbour_count(self.values["k"], size) if size * size > MOST_PAIRS_SCANNED else 0.0
+        return 30 + size * (query + ranked), query
 
     @classmethod
     def _prepare_grid(cls, window: Window, detectors: Sequence[Self]) -> None:

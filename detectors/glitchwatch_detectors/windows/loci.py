@@ -44,8 +44,8 @@ class LOCI(MDEFDetector):
         return _deviations(_axes(window), window.weights, model, window.points, 0)
 
     def chart_cost(self, size: int, width: int) -> tuple[float, float]:
-        distances = size * (0.002 + 0.0003 * width)
-        return 30 + size * distances, distances + 0.001 * size * self.values["radii"]
+        distances = size * (0.0002 * width + 0.0001 * self.values["radii"])
+        return 30 + size * distances, 4 * distances
 
 
 def _axes(window: Window) -> Floats:

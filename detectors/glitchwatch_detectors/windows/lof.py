@@ -29,7 +29,7 @@ class LOF(NeighbourDetector):
 
     def chart_cost(self, size: int, width: int) -> tuple[float, float]:
         fitting, scoring = super().chart_cost(size, width)
-        return 1.3 * fitting, 1.3 * scoring
+        return 1.4 * fitting, 1.4 * scoring
 
 
 @step

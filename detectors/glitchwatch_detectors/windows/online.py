@@ -9,6 +9,7 @@ import numpy as np
 
 from glitchwatch_detectors.compiled import kernel
 from glitchwatch_detectors.contract import ALARM, LARGEST, Finding, Floats, Frame, Judgement, State
+from glitchwatch_detectors.tempering import tempered
 from glitchwatch_detectors.windows.charts import Charts, hop, unfitted
 from glitchwatch_detectors.windows.findings import explain
 from glitchwatch_detectors.windows.history import History
@@ -58,7 +59,7 @@ def observe(detector: WindowDetector, state: State, frame: Frame) -> Judgement:
             found = explain(detector, history, names, part, exact, by_variable)
             findings.update((start + row, reasons) for row, reasons in found.items())
         history.push(part)
-    return Judgement(scores, findings)
+    return Judgement(tempered(scores), findings)
 
 
 def _rounded(changes: Floats) -> Floats:

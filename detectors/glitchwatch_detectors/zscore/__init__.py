@@ -16,15 +16,16 @@ from glitchwatch_detectors.contract import (
     Parameter,
     State,
 )
+from glitchwatch_detectors.tempering import tempered
 
 GAUSSIAN = np.dtype([("count", "f8"), ("mean", "f8"), ("variance", "f8")])
 
 _ROUNDING = 1e-6  # of the mean: values this close to it differ only by rounding
-_JUST_BELOW_ALARM = np.nextafter(ALARM, 0)
+_JUST_BELOW_ALARM = ALARM - 1e-9
 
 
 class ZScore(Detector):
-    """Flags a value more than `sigmas` standard deviations from its mean. The score is z / (z + sigmas).
+    """Flags a value more than `sigmas` standard deviations from its mean. The score is z / (z + sigmas), tempered.
 
     Mean and variance are exact for a Gaussian's first `window` values, and then forget at the rate 1 / window.
     """
@@ -43,7 +44,7 @@ class ZScore(Detector):
         return GAUSSIAN.itemsize // np.float64().itemsize * int(self.values["slots"])
 
     def cost(self, width: int) -> float:
-        return 0.5 + 0.05 * width
+        return 1 + 0.25 * width
 
     def new_state(self, width: int) -> State:
         return {"judging": np.zeros(1, np.bool_)}
@@ -75,7 +76,7 @@ class ZScore(Detector):
                 frame.variables[column], frame.changes.item(row, column), values.item(row, column), *gaussian
             )
             findings.setdefault(row, []).append(found)
-        return Judgement(scores, findings)
+        return Judgement(tempered(scores), findings)
 
     def _finding(self, variable: str, change: float, value: float, mean: float, deviation: float) -> Finding:
         usual, margin = mean - (value - change), self.values["sigmas"] * deviation

@@ -55,5 +55,5 @@ class Profile(Struct, forbid_unknown_fields=True):
 BUILT_IN = {
     "default": Profile(),
     "sensitive": Profile([DetectorChoice("surprise", {"sensitivity": "high"})]),
-    "thesis": Profile(["knn", "lof", "loci", "som"]),
+    "thesis": Profile([DetectorChoice("knn", {"k": 0.5}), DetectorChoice("lof", {"k": 0.5}), "loci", "som"]),
 }
