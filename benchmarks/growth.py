@@ -37,7 +37,9 @@ def report(plays: Plays) -> None:
     print("\nCPU µs an event as a session grows: Redis, batch 1000, workers taking turns")
     with deployed("redis") as deployment:
         # The same events at both ends, each recording under its own entities' fresh start.
-        restarted = [[Event(entity=name, despawn=True) for name in {e.entity for e in play}] + list(play) for play in plays]
+        restarted = [
+            [Event(entity=name, despawn=True) for name in {e.entity for e in play}] + list(play) for play in plays
+        ]
         lap = list(islice(cycle(bodies([event for play in restarted for event in play], BATCH)), TIMED_BATCHES))
         first, *_, last = (_microseconds(deployment, "long", lap) for _ in range(11))
         print(f"  the first 100,000 events {first:.1f}, those after the millionth {last:.1f} = {last / first:.2f} x")

@@ -73,7 +73,9 @@ def deployed(store: str, workers: int = 2) -> Iterator[Deployment]:
         folder = stack.enter_context(tempfile.TemporaryDirectory())
         redis = [stack.enter_context(RedisServer(folder))] if store == "redis" else []
         server = stack.enter_context(Server(redis[0].url if redis else f"sqlite:///{folder}/store.db", workers=workers))
-        deployment = Deployment(server.port, psutil.Process(server.process.pid), [psutil.Process(r.process.pid) for r in redis])
+        deployment = Deployment(
+            server.port, psutil.Process(server.process.pid), [psutil.Process(r.process.pid) for r in redis]
+        )
         wait_until(lambda: len(deployment.workers) == workers)
         yield deployment
 

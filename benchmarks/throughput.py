@@ -22,7 +22,9 @@ def peer_rate(plays: Plays) -> float:
         changes = []
         for event in play[:PEER_EVENTS]:
             values = {name: float(value) for name, value in (event.values or {}).items()}
-            changes.append({name: value - last.get(event.entity, values).get(name, value) for name, value in values.items()})
+            changes.append(
+                {name: value - last.get(event.entity, values).get(name, value) for name, value in values.items()}
+            )
             last[event.entity] = values
         model = preprocessing.MinMaxScaler() | anomaly.HalfSpaceTrees(seed=1)
         began = time.process_time()

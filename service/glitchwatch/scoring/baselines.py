@@ -17,7 +17,6 @@ from glitchwatch.scoring.catalog import GAMES
 from glitchwatch.scoring.clock import SECOND, moment, now
 from glitchwatch.scoring.errors import Conflict, Invalid, NotFound, TooLarge
 from glitchwatch.scoring.events import Event
-from glitchwatch.scoring.history import compress, decompress
 from glitchwatch.scoring.limits import Limits
 from glitchwatch.scoring.panel import Panel, panel_for
 from glitchwatch.scoring.profiles import BUILT_IN
@@ -115,7 +114,7 @@ class Baselines:
 
     def runs(self, game: str, name: str, version: int) -> Iterator[Run]:
         for row in self._store.rows(_version_tables(game, name, version)[0]):
-            yield decompress(row.value, Run)
+            yield codec.decompress(row.value, Run)
 
     def put(self, game: str, name: str, runs: Iterable[Run]) -> Baseline:
         """Save a new version. Learning it for the default profile also checks its events."""
@@ -132,7 +131,7 @@ class Baselines:
                     raise TooLarge(f"sessions: these are over {limit}; choose fewer", field="sessions")
                 yield run
                 sizes[run.session] = sizes.get(run.session, 0) + len(run.events)
-                packed.append(compress(run))
+                packed.append(codec.compress(run))
 
         learned = _learn(keeping(), panel, self._limits)
         if not learned.models:
@@ -141,7 +140,7 @@ class Baselines:
         baseline = Baseline(name, version, moment(now()), list(sizes), sum(sizes.values()), learned.variables)
         runs_table, models_table = _version_tables(game, name, version)
         writes = [Write(runs_table, f"{number:08}", run) for number, run in enumerate(packed)]
-        writes += [Write(models_table, panel.fingerprint, compress(learned)), Write(GAMES, game, b"")]
+        writes += [Write(models_table, panel.fingerprint, codec.compress(learned)), Write(GAMES, game, b"")]
         self._save(game, name, codec.pack(baseline), version, [*writes, *retirement])
         return baseline
 
@@ -155,9 +154,9 @@ class Baselines:
             with self._training:
                 if (row := self._store.get(table, panel.fingerprint)) is None:
                     learned = _learn(self._affordable_runs(game, name, version, panel), panel, self._limits)
-                    self._store.write([Write(table, panel.fingerprint, compress(learned))])
+                    self._store.write([Write(table, panel.fingerprint, codec.compress(learned))])
                     return learned
-        return decompress(row.value, Learned)
+        return codec.decompress(row.value, Learned)
 
     def discard(self, retired: Retired) -> None:
         tables = _version_tables(retired.game, retired.name, retired.version)

@@ -1,12 +1,14 @@
-"""How documents and models are stored: a format byte, then JSON or arrays."""
+"""How documents and models are stored: a format byte, then JSON or arrays, the large ones compressed."""
 
 import math
+import threading
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
+import zstandard
 from numpy.lib.format import descr_to_dtype, dtype_to_descr
 
 from glitchwatch.scoring.errors import Unreadable
@@ -21,7 +23,18 @@ _Description = list[list[tuple[str, Any, tuple[int, ...]]]]
 _Layout = list[list[tuple[str, np.dtype[Any], tuple[int, ...], int]]]
 
 
-def payload(stored: bytes) -> memoryview:
+class _Zstd(threading.local):
+    """zstandard's contexts are costly to make and not thread-safe."""
+
+    def __init__(self) -> None:
+        self.compress = zstandard.ZstdCompressor(level=-1).compress  # quicker than moving what it saves
+        self.decompress = zstandard.ZstdDecompressor().decompress
+
+
+_zstd = _Zstd()
+
+
+def _payload(stored: bytes) -> memoryview:
     if stored[:1] != FORMAT:
         raise Unreadable(
             f"the store holds data of format {stored[0]} and this release reads format {FORMAT[0]}; "
@@ -40,8 +53,16 @@ def pack(document: object) -> bytes:
 
 
 def unpack(stored: bytes, kind: type[Document]) -> Document:
-    document: Document = _decoder(kind).decode(payload(stored))  # type: ignore[arg-type]
+    document: Document = _decoder(kind).decode(_payload(stored))  # type: ignore[arg-type]
     return document
+
+
+def compress(document: object) -> bytes:
+    return FORMAT + _zstd.compress(msgspec.json.encode(document))
+
+
+def decompress(stored: bytes, kind: type[Document]) -> Document:
+    return msgspec.json.decode(_zstd.decompress(_payload(stored)), type=kind)
 
 
 def _padding(size: int) -> int:
@@ -57,19 +78,20 @@ def _describe(dtype: np.dtype[Any]) -> msgspec.Raw:
 
 def pack_states(states: Sequence[State]) -> bytes:
     """A line of JSON that describes each detector's arrays, then their bytes."""
-    header = pack([[(name, _describe(array.dtype), array.shape) for name, array in state.items()] for state in states])
+    arrays = [[(name, _describe(array.dtype), array.shape) for name, array in state.items()] for state in states]
+    header = msgspec.json.encode(arrays)
     pieces = [header, b"\n", bytes(_padding(len(header) + 1))]
     for state in states:
         for array in state.values():
             pieces += [array.tobytes(), bytes(_padding(array.nbytes))]
-    return b"".join(pieces)
+    return FORMAT + _zstd.compress(b"".join(pieces))
 
 
 @lru_cache(maxsize=1024)
 def _layout(header: bytes) -> _Layout:
     offset = len(header) + 1
     layout: _Layout = []
-    for state in unpack(header, _Description):
+    for state in msgspec.json.decode(header, type=_Description):
         layout.append([])
         for name, description, shape in state:
             dtype = descr_to_dtype(description)
@@ -81,8 +103,8 @@ def _layout(header: bytes) -> _Layout:
 
 def unpack_states(stored: bytes) -> list[State]:
     """Writable copies of the states."""
-    copy = bytearray(stored)
+    copy = bytearray(_zstd.decompress(_payload(stored)))
     return [
         {name: np.ndarray(shape, dtype, copy, offset) for name, dtype, shape, offset in state}
-        for state in _layout(stored[: stored.index(b"\n")])
+        for state in _layout(bytes(copy[: copy.index(b"\n")]))
     ]

@@ -10,7 +10,7 @@ import msgspec
 from glitchwatch.scoring import codec
 from glitchwatch.scoring.clock import moment
 from glitchwatch.scoring.events import Anomaly, Event, KeptEvent
-from glitchwatch.scoring.history import History, compress, decompress
+from glitchwatch.scoring.history import History
 from glitchwatch.scoring.parts import Parts
 from glitchwatch.scoring.summary import WORST_PREFIX, Summary, path
 from glitchwatch.scoring.totals import Identity, Tally
@@ -63,7 +63,7 @@ def _surroundings(anomaly: Anomaly, events: Sequence[KeptEvent]) -> list[KeptEve
 def _writes(summary: Summary, tally: Tally, anomaly: Anomaly, events: list[KeptEvent]) -> list[Write]:
     """Offer an example for the incident's first, its worst and one of its recent places."""
     example = Example(summary.session, summary.build, moment(summary.started), summary.meta, anomaly, events)
-    table, stored = _table(summary.game, anomaly.incident), compress(example)
+    table, stored = _table(summary.game, anomaly.incident), codec.compress(example)
     # Versions pick the winner: the oldest session, or the highest score; then the one with more of the aftermath.
     aftermath = sum(event.seq > anomaly.seq for event in events)
     ranks = {"first": LATEST_MILLISECOND - summary.started // 1000, "worst": round(anomaly.score * 1e6)}
@@ -103,7 +103,7 @@ def traces(store: Store, game: str) -> dict[str, Trace]:
 
 def examples_of(store: Store, game: str, incident: str) -> list[Example]:
     """The worst first."""
-    found = [decompress(row.value, Example) for row in store.rows(_table(game, incident))]
+    found = [codec.decompress(row.value, Example) for row in store.rows(_table(game, incident))]
     found.sort(key=lambda example: len(example.events))
     distinct = {(example.session, example.started_at, example.anomaly.seq): example for example in found}
     return sorted(distinct.values(), key=lambda example: -example.anomaly.score)

@@ -1,13 +1,9 @@
 """A session's kept events and anomalies: compressed JSON, a chunk for each batch."""
 
-import threading
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
-import msgspec
-import zstandard
-
-from glitchwatch.scoring import codec
+from glitchwatch.scoring.codec import compress, decompress
 from glitchwatch.scoring.events import Anomaly, KeptEvent
 from glitchwatch.scoring.limits import Limits
 from glitchwatch.scoring.summary import Summary
@@ -16,25 +12,6 @@ from glitchwatch.store.interface import Append, Log, Store
 Item = TypeVar("Item")
 
 FIRST_READ_CHUNKS, MOST_READ_CHUNKS = 2, 512  # a chunk holds anything from 1 to 10,000 events
-
-
-class _Compression(threading.local):
-    """zstandard's contexts are costly to make and not thread-safe."""
-
-    def __init__(self) -> None:
-        self.compress = zstandard.ZstdCompressor(level=1).compress
-        self.decompress = zstandard.ZstdDecompressor().decompress
-
-
-_compression = _Compression()
-
-
-def compress(document: object) -> bytes:
-    return codec.FORMAT + _compression.compress(msgspec.json.encode(document))
-
-
-def decompress(stored: bytes, kind: type[Item]) -> Item:
-    return msgspec.json.decode(_compression.decompress(codec.payload(stored)), type=kind)
 
 
 def appends(log: Log, items: Sequence[object], end: int, kept: int) -> list[Append]:

@@ -9,7 +9,6 @@ import numpy as np
 from glitchwatch.scoring import codec
 from glitchwatch.scoring.errors import Invalid
 from glitchwatch.scoring.events import Anomaly
-from glitchwatch.scoring.history import compress, decompress
 from glitchwatch.scoring.parts import Parts
 from glitchwatch.scoring.scorer import Outcome
 
@@ -41,7 +40,7 @@ class Attempt(NamedTuple):
     def earlier_outcome(self, parts: Parts) -> Outcome | None:
         if (stored := parts.get(self.part)) is None:
             return None
-        kept = decompress(stored, _Kept)
+        kept = codec.decompress(stored, _Kept)
         if kept.body_digest != self.body_digest:
             problem = "this key was used with another body; give each batch a key of its own"
             raise Invalid(f"Idempotency-Key: {problem}", field="Idempotency-Key")
@@ -54,5 +53,6 @@ class Attempt(NamedTuple):
             parts.put(name, None)
         parts.put(_INDEX_PART, codec.pack(names[-KEPT_KEYS:]))
         parts.put(
-            self.part, compress(_Kept(self.body_digest, outcome.first_seq, outcome.scores.tolist(), outcome.anomalies))
+            self.part,
+            codec.compress(_Kept(self.body_digest, outcome.first_seq, outcome.scores.tolist(), outcome.anomalies)),
         )
