@@ -60,7 +60,8 @@ def _singles(points: Floats) -> NDArray[np.float32]:
 def _mean_path(rows: NDArray[Any]) -> Floats:
     """How many more splits it would take, on average, to isolate one of so many rows."""
     harmonic = np.log(np.maximum(rows - 1, 1)) + np.euler_gamma
-    return np.where(rows > 2, 2 * harmonic - 2 * (rows - 1) / rows, rows - 1.0)
+    paths: Floats = np.where(rows > 2, 2 * harmonic - 2 * (rows - 1) / rows, rows - 1.0)
+    return paths
 
 
 def _nodes(tree: Any, usual_path: float) -> Model:

@@ -7,6 +7,7 @@ from glitchwatch.cli.demo import demo
 from glitchwatch.cli.inject import inject
 from glitchwatch.cli.replay import replay
 from glitchwatch.cli.serve import openapi, serve
+from glitchwatch.cli.thesis import thesis
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -21,3 +22,4 @@ main.add_command(demo)
 main.add_command(replay)
 main.add_command(inject)
 main.add_command(bench)
+main.add_command(thesis)
