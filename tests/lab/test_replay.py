@@ -47,6 +47,16 @@ def test_the_table_shows_names_as_text(trace, rules):
     assert "1 more score lower" in replay(trace, "--profile", rules, "--top", 1).stdout
 
 
+def test_letters_that_the_output_cannot_encode_are_escaped(tmp_path):
+    (path := tmp_path / "t.csv").write_text("entity,gold\nżuk,nan\n", encoding="utf-8")
+    assert r"\u017cuk" in CliRunner(charset="cp1252").invoke(main, ["replay", str(path)]).stdout
+
+
+def test_files_of_one_name_are_each_a_session(trace, rules):
+    answer = json.loads(replay(trace, trace, "--profile", rules, "--json").stdout)
+    assert ([session["session"] for session in answer["sessions"]], answer["faults"]) == (["run(1)", "run(2)"], 4)
+
+
 def test_an_event_that_the_service_would_refuse_is_named_by_its_line(tmp_path):
     (path := tmp_path / "t.jsonl").write_text('{"values": {"a": 1}}\n\n{"tick": 3}\n')
     result = replay(path)

@@ -77,6 +77,7 @@ def test_json_lines_carry_labels_and_bare_nan(read):
         (CLEAN + '3,"p1,1,1,\n', "a quote is misplaced"),
         ("tick;gold\n1;900\n2;1.500\n", "line 3: gold is '1.500', which may be a fraction or thousands"),
         ("tick;gold\n1;0,5\n2;1.500\n", "line 3: gold is '1.500'"),
+        ("entity,gold\np1,1\np2,2\nTotal,3\n", "line 4: the row 'Total' seems to sum up"),
         ("gold,resync\n1,maybe\n", "line 2: resync is 'maybe'"),
         ("gold,gold\n1,2\n", "line 1: two columns are named 'gold'"),
         ("1,p1,2\n2,p1,3\n", "no header"),

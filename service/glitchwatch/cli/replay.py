@@ -54,7 +54,7 @@ def replay(
     with explaining(), open_player(store, game or "replay", profile, build, baseline) as player:
         announced_warm_up([player.profile])
         gc.freeze()  # numba's objects; walking them again and again takes a fifth of the time
-        for path, name in distinct_names(files).items():
+        for path, name in zip(files, distinct_names(files), strict=True):
             replays.append(player.play(path, session or name, _with_progress(path)))
             if not as_json:
                 _show(replays[-1], top)

@@ -1,5 +1,6 @@
 """Shows users' text on a terminal as text: never as markup, never as escape codes."""
 
+import io
 import logging
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -35,7 +36,9 @@ class _Warnings(logging.Handler):
 
 @contextmanager
 def explaining() -> Iterator[None]:
-    """Turn what is wrong with a user's files into messages."""
+    """Turn what is wrong with a user's files into messages, and escape letters that the output cannot encode."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     log, handler = logging.getLogger("glitchwatch.lab"), _Warnings()
     log.addHandler(handler)
     try:

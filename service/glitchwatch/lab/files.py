@@ -47,11 +47,11 @@ def bare_name(path: Path) -> str:
     return Path(path.stem).stem if _is_gzipped(path) else path.stem
 
 
-def distinct_names(paths: Sequence[Path]) -> dict[Path, str]:
-    """Each file's bare name, or its whole path where two would be confused."""
-    names = {path: bare_name(path) for path in paths}
-    uses = Counter(names.values())
-    return {path: name if uses[name] == 1 else "-".join(path.parts).lstrip("/.-") for path, name in names.items()}
+def distinct_names(paths: Sequence[Path]) -> list[str]:
+    """Each file's bare name, with its place in the list where two would be confused."""
+    names = list(map(bare_name, paths))
+    uses = Counter(names)
+    return [name if uses[name] == 1 else f"{name}({place})" for place, name in enumerate(names, 1)]
 
 
 def _is_gzipped(path: Path) -> bool:

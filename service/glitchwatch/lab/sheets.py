@@ -20,6 +20,7 @@ from glitchwatch.scoring.events import Number
 log = logging.getLogger(__name__)
 
 SEPARATORS = ",;\t|"
+TOTALS = ("total", "totals", "sum", "grand total")
 HEADER_WITHIN = 50  # lines; what is above the header is a title or notes
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
@@ -127,6 +128,7 @@ class Sheet:
             if len(lines) != len(rows) or set(map(len, rows)) != {len(self._header)} or not all(map(any, rows)):
                 rows, lines = self._tidy(rows, first)
             if rows:
+                self._refuse_totals(rows, lines[-1])
                 columns = zip(self._header, zip(*rows, strict=False), strict=False)
                 yield Block({name: cells for name, cells in columns if name}, lines)
 
@@ -142,6 +144,12 @@ class Sheet:
                 lines.append(line)
             line += 1 + sum(cell.count("\n") for cell in row)
         return kept, lines
+
+    def _refuse_totals(self, rows: list[list[str]], line: int) -> None:
+        """A row of totals below the data would pass for one more row, unless rows above are named so too."""
+        name = rows[-1][0]
+        if name.strip().lower() in TOTALS and len(rows) > 1 and all(row[0] != name for row in rows[:-1]):
+            raise InputError(self.path, f"the row {name!r} seems to sum up the others; remove it", line)
 
     def is_text(self, block: Block, name: str) -> bool:
         """Whether a column holds remarks and not numbers, judging by the first block in which it is filled."""

@@ -61,7 +61,7 @@ def _kind_of(path: Path) -> Kind:
     return "table"
 
 
-def _checked(path: Path, faulty: Iterable[bool]) -> None:
+def _check_labels(path: Path, faulty: Iterable[bool]) -> None:
     kinds = set(faulty)
     if True not in kinds:
         raise InputError(path, "no row is labelled as faulty; `glitchwatch inject` plants labelled faults in a trace")
@@ -72,15 +72,16 @@ def _checked(path: Path, faulty: Iterable[bool]) -> None:
 def _read(path: Path, name: str, kind: Kind) -> Dataset:
     if kind == "table":
         table = read_table(path)
-        _checked(path, table.outliers.tolist())
+        _check_labels(path, table.outliers.tolist())
         return replace(table, name=name)
     session = Session.of(name, read_chunks(path))
-    _checked(path, (bool(label) for chunk in session.chunks() for label in chunk.labels))
+    _check_labels(path, (bool(label) for chunk in session.chunks() for label in chunk.labels))
     return session
 
 
 def read_datasets(paths: Sequence[Path], kind: Kind | None = None) -> list[Dataset]:
-    return [_read(path, name, kind or _kind_of(path)) for path, name in distinct_names(paths).items()]
+    paths = list(dict.fromkeys(paths))  # a session given twice could be both tuned on and held out
+    return [_read(path, name, kind or _kind_of(path)) for path, name in zip(paths, distinct_names(paths), strict=True)]
 
 
 def _with_rare_class(name: str, features: Floats, rare: Flags, outliers: int) -> Table:
