@@ -1,0 +1,35 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.web.chromium import chromium
+
+expect.set_options(timeout=30_000)
+
+# plotly.js always tries to add the styles of its maps, which no page needs.
+REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", ({effectiveDirective, sourceFile}) => {
+  if (effectiveDirective !== "style-src-elem" || !sourceFile.endsWith("plotly.js")) throw Error(effectiveDirective);
+})"""
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture
+def page(browser):
+    """A fresh tab. A script error or a breach of the content security policy fails the test."""
+    errors = []
+    with browser.new_context(viewport={"width": 1280, "height": 900}) as context:
+        context.add_init_script(REPORT_VIOLATIONS)
+        tab = context.new_page()
+        tab.on("pageerror", lambda error: errors.append(error))
+        tab.on("console", lambda message: message.type == "error" and message.args and errors.append(message.text))
+        yield tab
+    assert errors == []
+
+
+@pytest.fixture
+def game(sqlite_server):
+    return sqlite_server.game()
