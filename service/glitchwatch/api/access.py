@@ -56,6 +56,7 @@ class Access:
     def __init__(self, entries: Iterable[str] = ()) -> None:
         """Each entry is KEY:SCOPE[+SCOPE][:GAME]. Errors count entries, and never quote them."""
         self._grants: dict[bytes, Grant] = {}
+        self.keys: list[str] = []
         for number, entry in enumerate(entries, 1):
             match = _KEY_ENTRY.fullmatch(entry)
             if not match or not (scopes := frozenset(match["scopes"].split("+"))) <= set(get_args(Scope)):
@@ -65,6 +66,7 @@ class Access:
             if _digest(match["key"]) in self._grants:
                 raise ValueError(f"API key {number} is given twice; join its scopes with +")
             self._grants[_digest(match["key"])] = Grant(scopes, match["game"])
+            self.keys.append(match["key"])
 
     @property
     def has_keys(self) -> bool:

@@ -4,11 +4,13 @@ from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import version
 
-from flask import Blueprint, Flask, Response, request
+from flask import Blueprint, Flask, Response
 from flask_smorest import Api
 
 from glitchwatch.api import openapi, problems
 from glitchwatch.api.access import Access
+from glitchwatch.api.capacity import DEFAULT_CAPACITY, Capacity
+from glitchwatch.api.lifecycle import Lifecycle
 from glitchwatch.api.routes import builds, events, incidents, sessions, settings, system
 from glitchwatch.api.routing import AnyText, Context
 from glitchwatch.scoring.limits import DEFAULT_LIMITS, Limits
@@ -34,13 +36,15 @@ def openapi_yaml(limits: Limits = DEFAULT_LIMITS) -> str:
     return openapi.document(_with_routes(Flask(__name__, static_folder=None)), limits)
 
 
-def create_app(service: Service, access: Access, pages: Iterable[Blueprint] = ()) -> Flask:
+def create_app(
+    service: Service, access: Access, pages: Iterable[Blueprint] = (), capacity: Capacity = DEFAULT_CAPACITY
+) -> Flask:
     """`pages` hold no data, and are served without a key."""
     app = Flask(__name__, static_folder=None)
     app.extensions["glitchwatch"] = Context(service, access)
     _with_routes(app)
     problems.install(app)
-    app.before_request(lambda: access.check_caller(request))
+    app.wsgi_app = Lifecycle(app, access, service.limits, capacity)  # type: ignore[method-assign]
     app.add_url_rule(
         "/openapi.yaml", "openapi", lambda: Response(openapi_yaml(service.limits), mimetype="application/yaml")
     )

@@ -6,7 +6,7 @@ from glitchwatch.cli.bench import bench
 from glitchwatch.cli.demo import demo
 from glitchwatch.cli.inject import inject
 from glitchwatch.cli.replay import replay
-from glitchwatch.cli.serve import openapi, serve
+from glitchwatch.cli.serve import compile_kernels, openapi, serve
 from glitchwatch.cli.thesis import thesis
 
 
@@ -17,6 +17,7 @@ def main() -> None:
 
 
 main.add_command(serve)
+main.add_command(compile_kernels)
 main.add_command(openapi)
 main.add_command(demo)
 main.add_command(replay)

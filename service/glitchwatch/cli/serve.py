@@ -1,27 +1,45 @@
-"""`glitchwatch serve` and `glitchwatch openapi`."""
+"""`glitchwatch serve`, `glitchwatch compile` and `glitchwatch openapi`."""
 
 import dataclasses
 import gc
+import logging
 import os
 import shutil
+import sys
 import tempfile
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
 import click
 import platformdirs
 
+from glitchwatch.api.capacity import Capacity
 from glitchwatch.cli.compiling import announced_warm_up
 from glitchwatch.scoring.limits import Limits
+from glitchwatch.store import SQLITE_PREFIX, open_store
+from glitchwatch.store.interface import StoreError
+
+log = logging.getLogger(__name__)
 
 Command = Callable[..., None]
 
 MOST_DEFAULT_WORKERS = 4
+STORE_RETRY_SECONDS = 1
+THREAD_POOL_SIZES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
 def _default_store() -> str:
     return f"sqlite:///{Path(platformdirs.user_data_dir('glitchwatch', appauthor=False), 'glitchwatch.db')}"
+
+
+def _with_password(url: str, password: str | None) -> str:
+    if not password or url.startswith(SQLITE_PREFIX):
+        return url
+    return f"{url}{'&' if '?' in url else '?'}{urlencode({'password': password})}"
 
 
 def setting(name: str, **options: Any) -> Callable[[Command], Command]:
@@ -30,11 +48,38 @@ def setting(name: str, **options: Any) -> Callable[[Command], Command]:
     return click.option(f"--{name.replace('_', '-')}", envvar=variable, show_envvar=True, show_default=True, **options)
 
 
-def _limit_settings(command: Command) -> Command:
-    for field in reversed(dataclasses.fields(Limits)):
+def _bound_settings(command: Command) -> Command:
+    for field in reversed((*dataclasses.fields(Limits), *dataclasses.fields(Capacity))):
         options = {"default": field.default, "type": click.IntRange(min=1), "metavar": "N", **field.metadata}
         command = setting(field.name, **options)(command)
     return command
+
+
+@contextmanager
+def _worker_environment() -> Iterator[None]:
+    """Set what libraries read when they are imported."""
+    for variable in THREAD_POOL_SIZES:
+        os.environ.setdefault(variable, "1")  # the workers already fill the cores, and pools do not survive a fork
+    # A fresh folder holds no counts of an earlier run.
+    metrics_folder = os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(prefix="glitchwatch-metrics-")
+    first_process = os.getpid()
+    try:
+        yield
+    finally:
+        if os.getpid() == first_process:  # workers leave through here too
+            shutil.rmtree(metrics_folder, ignore_errors=True)
+
+
+def _await_store(url: str, seconds: int) -> None:
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            return open_store(url).check()
+        except StoreError as error:
+            if time.monotonic() >= deadline:
+                raise click.ClickException(str(error)) from None
+            log.warning("waiting for the store: %s", error)
+        time.sleep(STORE_RETRY_SECONDS)
 
 
 @click.command()
@@ -52,28 +97,35 @@ def _limit_settings(command: Command) -> Command:
     help="sqlite:///FILE, redis://, rediss://, redis+sentinel:// or redis+cluster://. "
     "The default is a file in the user's data folder.",
 )
+@setting("store_password", metavar="TEXT", help="The password of Redis, as it is, if the URL is to hold none.")
+@setting("wait_for_store", default=0, type=click.IntRange(min=0), metavar="SECONDS", help="Patience at the start.")
 @setting("api_keys", default="", metavar="LIST", help="KEY:SCOPE[:GAME],... with the scopes ingest, read and admin.")
-@_limit_settings
-def serve(host: str, port: int, workers: int, store: str | None, api_keys: str, **limits: int) -> None:
+@setting(
+    "log_level",
+    default="info",
+    type=click.Choice(["debug", "info", "warning", "error"], case_sensitive=False),
+    help="info logs every request, warning only overload and failures.",
+)
+@_bound_settings
+@_worker_environment()
+def serve(
+    host: str,
+    port: int,
+    workers: int,
+    store: str | None,
+    store_password: str | None,
+    wait_for_store: int,
+    api_keys: str,
+    log_level: str,
+    **bounds: int,
+) -> None:
     """Run the service, with its web UI."""
-    # prometheus-client reads this when it is imported. A fresh folder holds no counts of an earlier run.
-    metrics_folder = os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(prefix="glitchwatch-metrics-")
-    first_process = os.getpid()
-    try:
-        _serve(host, port, workers, store or _default_store(), api_keys, Limits(**limits))
-    finally:
-        if os.getpid() == first_process:  # workers leave through here too
-            shutil.rmtree(metrics_folder, ignore_errors=True)
-
-
-def _serve(host: str, port: int, workers: int, store_url: str, api_keys: str, limits: Limits) -> None:
-    from glitchwatch.api import server
+    from glitchwatch.api import logs, server
     from glitchwatch.api.access import Access, is_loopback
     from glitchwatch.api.app import create_app
     from glitchwatch.scoring.profiles import BUILT_IN
     from glitchwatch.scoring.service import Service
-    from glitchwatch.store import open_store
-    from glitchwatch.store.interface import StoreError
+    from glitchwatch.scoring.warm_up import warm_up
     from glitchwatch.web import pages
 
     try:
@@ -82,17 +134,37 @@ def _serve(host: str, port: int, workers: int, store_url: str, api_keys: str, li
         raise click.BadParameter(str(error), param_hint="--api-keys") from None
     if not access.has_keys and not is_loopback(host):
         raise click.UsageError(f"{host} can be reached from other machines, so set GLITCHWATCH_API_KEYS=KEY:SCOPE,...")
+    address = server.Address(host, port)
     try:
-        open_store(store_url).check()
-        service = Service(open_store(store_url), limits)  # a second one, so that no connection crosses the fork
-    except StoreError as error:
-        raise click.ClickException(str(error)) from None
+        address.check_free()
+    except OSError as error:
+        raise click.ClickException(f"cannot listen on {address}: {error.strerror}; set --port or --host") from None
 
-    announced_warm_up([BUILT_IN["default"]])
-    app = create_app(service, access, [pages])
+    logs.configure(log_level, access.keys)
+    store = _with_password(store or _default_store(), store_password)
+    _await_store(store, wait_for_store)
+    capacity = Capacity(**{field.name: bounds.pop(field.name) for field in dataclasses.fields(Capacity)})
+    service = Service(open_store(store), Limits(**bounds))  # opened afresh, so that no connection crosses the fork
+    app = create_app(service, access, [pages], capacity)
+
+    at_terminal = sys.stderr.isatty()  # anywhere else every line is JSON
+    log.info("loading the detectors, which a first start must compile")
+    (announced_warm_up if at_terminal else warm_up)([BUILT_IN["default"]])
     gc.freeze()  # workers then share these objects' pages, and their collector skips them
-    click.echo(f"Glitchwatch is at http://{f'[{host}]' if ':' in host else host}:{port}", err=True)
-    server.run(app, service, host, port, workers)
+    (click.echo if at_terminal else log.info)(f"Glitchwatch is at http://{address}")
+    server.run(app, service, address, capacity, workers)
+
+
+@click.command("compile")
+def compile_kernels() -> None:
+    """Compile every detector now, and not when a session first uses it."""
+    from glitchwatch.scoring.profiles import BUILT_IN, Profile
+    from glitchwatch_detectors.compiled import CACHE_FOLDER
+    from glitchwatch_detectors.registry import detector_class, detector_names
+
+    each = [Profile([name], scope=scope) for name in detector_names() for scope in detector_class(name).scopes]
+    announced_warm_up([*BUILT_IN.values(), *each])
+    click.echo(f"The kernels are in {CACHE_FOLDER}")
 
 
 @click.command()
