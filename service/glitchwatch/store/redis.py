@@ -9,7 +9,6 @@ from itertools import chain
 from typing import Any
 from urllib.parse import quote
 
-from redis import RedisCluster
 from redis.exceptions import NoScriptError, RedisClusterException, RedisError
 
 from glitchwatch.store.interface import (
@@ -25,7 +24,7 @@ from glitchwatch.store.interface import (
     StoreError,
     Write,
 )
-from glitchwatch.store.redis_client import connect
+from glitchwatch.store.redis_client import connect, require_fit, server_reports
 
 TOKENS_FIELD = ""  # no part has this name
 VERSION_DIGITS = 16
@@ -78,19 +77,20 @@ class RedisStore(Store):
                 raise
         return bool(self._call("EVAL", source, len(keys), *keys, *arguments))
 
-    def check(self) -> None:
-        # INFO and not CONFIG, which managed services hide.
+    def _reports(self) -> list[dict[str, Any]]:
         try:
-            client = self._client
-            nodes = client.get_primaries() if isinstance(client, RedisCluster) else None
-            servers = [client.get_redis_connection(node) for node in nodes] if nodes else [client]
-            reports = [server.info("memory") for server in servers]
+            return server_reports(self._client)
         except (RedisError, RedisClusterException) as error:
             raise StoreError(f"Redis: {error}") from error
-        for report in reports:
-            policy = report.get("maxmemory_policy", "noeviction")
-            if policy != "noeviction":
-                raise StoreError(f"Redis would evict sessions: set maxmemory-policy to noeviction, not {policy}")
+
+    def check(self) -> None:
+        for report in self._reports():
+            require_fit(report)
+
+    def fullness(self) -> float | None:
+        """The share of maxmemory that the fullest server uses, if any has such a limit."""
+        limited = [report for report in self._reports() if report.get("maxmemory")]
+        return max((report["used_memory"] / report["maxmemory"] for report in limited), default=None)
 
     def read(self, session: str, names: Sequence[str] | None) -> Snapshot:
         key = _session_prefix(session) + "parts"
