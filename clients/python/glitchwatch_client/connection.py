@@ -40,6 +40,8 @@ class Connection:
         self._http = connect(parts.hostname, parts.port or connect.default_port, timeout=timeout)
         self._prefix = parts.path.rstrip("/")
         api_key = (api_key or os.environ.get("GLITCHWATCH_API_KEY", "")).strip()
+        if not (api_key.isascii() and api_key.isprintable()):
+            raise ValueError("the API key must be one line of ASCII text")
         self._headers = {"Authorization": f"Bearer {api_key}"} if api_key else {}
 
     def request(

@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
+from numbers import Integral
 from typing import Any, Self, SupportsFloat
 
 from .connection import Json
@@ -48,32 +49,37 @@ def name_event(tracked: Json) -> Json:
     for field in ("entity", "type", "cause"):
         if field in event:
             event[field] = str(event[field])
+    for field in ("values", "changes"):
+        if field in event:
+            event[field] = {str(name): value for name, value in event[field].items()}
     return event
 
 
 def make_strict(event: Json) -> None:
-    """Rewrite the event's numbers and context as strict JSON. Raises TypeError for what is not a number."""
-    for field in ("values", "changes"):
-        if field in event:
-            event[field] = {str(name): _strict_number(name, value) for name, value in event[field].items()}
+    """Rewrite the event's numbers and context as strict JSON. Raises for an event that cannot be sent."""
+    if "error" in event:
+        raise event["error"]
+    for variables in (event.get("values", {}), event.get("changes", {})):
+        for name, value in variables.items():
+            variables[name] = _strict_number(name, value)
     if "tick" in event:
         event["tick"] = _strict_number("tick", event["tick"])
     if "context" in event:
-        event["context"] = strict_json(event["context"])
+        event["context"] = thaw(event["context"])
 
 
-def strict_json(value: object) -> Any:
-    """A copy in which NaN and anything else that JSON lacks has become a string."""
-    return json.loads(json.dumps(value, default=str), parse_constant=str)
+# Between them, these two copy free-form data, and turn NaN and all else that JSON lacks into strings.
+freeze = json.JSONEncoder(default=str).encode
+thaw = json.JSONDecoder(parse_constant=str).decode
 
 
-def _strict_number(name: object, value: Any) -> int | float | str:
-    if isinstance(value, int) or (isinstance(value, str) and value in ("NaN", "Infinity", "-Infinity")):
+def _strict_number(name: str, value: Any) -> int | float | str:
+    if isinstance(value, int):
+        return value if -(2**63) <= value < 2**64 else float(value)  # a runaway number is too telling to drop
+    if isinstance(value, float):
+        return value if math.isfinite(value) else json.dumps(value)
+    if isinstance(value, str) and value in ("NaN", "Infinity", "-Infinity"):
         return value
-    if not isinstance(value, float):  # numpy's scalars, Decimal, Fraction
-        if hasattr(value, "__index__") and not hasattr(value, "__len__"):
-            return int(value)
-        if not hasattr(value, "__float__"):
-            raise TypeError(f"{name} must be a number or a boolean, not {type(value).__name__}")
-        value = float(value)
-    return value if math.isfinite(value) else json.dumps(value)
+    if not hasattr(value, "__float__"):
+        raise TypeError(f"{name} must be a number or a boolean, not {type(value).__name__}")
+    return _strict_number(name, int(value) if isinstance(value, Integral) else float(value))  # numpy, Decimal

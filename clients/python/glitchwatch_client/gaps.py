@@ -43,4 +43,4 @@ class Gaps:
 
 
 def _keys(event: Json, field: str) -> set[Key]:
-    return {(event.get("type"), event.get("entity"), str(variable)) for variable in event.get(field, ())}
+    return {(event.get("type"), event.get("entity"), variable) for variable in event.get(field, ())}

@@ -8,7 +8,7 @@ from types import TracebackType
 from typing import Literal, Self, SupportsFloat
 
 from .connection import Connection, Json, game_path
-from .events import Anomaly, Variables, strict_json
+from .events import Anomaly, Variables, freeze, thaw
 from .outbox import Outbox, Stats
 from .sender import Sender
 from .watcher import Watcher
@@ -42,7 +42,7 @@ class Session:
     ) -> None:
         self.name = session
         settings = {"build": build, "profile": profile, "baseline": baseline, "meta": meta and dict(meta)}
-        settings = strict_json({name: value for name, value in settings.items() if value})
+        settings = thaw(freeze({name: value for name, value in settings.items() if value}))
         self._close_timeout = close_timeout
         self._outcome: Outcome | None = None
         self._finished = False
@@ -66,9 +66,9 @@ class Session:
         despawn: bool = False,
         context: object = None,
     ) -> bool:
-        """Queue readings (`values`) or differences (`changes`). Never waits or raises; False if dropped at once."""
+        """Queue readings (`values`) or differences (`changes`). Never waits or raises; False with no room."""
+        event: Json = {"tick": tick, "entity": entity, "type": type, "cause": cause}
         try:
-            event: Json = {"tick": tick, "entity": entity, "type": type, "cause": cause}
             if values is not None:
                 event["values"] = {**values}
             if changes is not None:
@@ -78,10 +78,9 @@ class Session:
             if despawn:
                 event["despawn"] = True
             if context is not None:
-                event["context"] = {**context} if isinstance(context, dict) else context
+                event["context"] = freeze(context)
         except Exception as error:
-            self._outbox.refuse(repr(error))
-            return False
+            event["error"] = error  # the sender drops it in its turn, and so knows which readings must resync
         return self._outbox.put(event)
 
     def watch(

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Mapping
 from operator import attrgetter, itemgetter
 from typing import Any, SupportsFloat
 
+_NEVER_TRACKED = object()
+
 
 class Watcher:
     """Made by `Session.watch`. Like `track`, its methods never wait or raise."""
@@ -33,7 +35,7 @@ class Watcher:
             changed = {
                 name: value
                 for name, read in self._readers.items()
-                if _differs(value := read(self._target), self._tracked.get(name))
+                if _differs(value := read(self._target), self._tracked.get(name, _NEVER_TRACKED))
             }
         except Exception as error:
             self._refuse(repr(error))
