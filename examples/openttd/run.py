@@ -43,7 +43,8 @@ def own_service(folder: Path) -> Iterator[str]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         address = probe.getsockname()
     command = [program, "serve", "--host", address[0], "--port", str(address[1]), "--workers", "1"]
-    with subprocess.Popen([*command, "--store", f"sqlite:///{folder / 'store.db'}"]) as service:
+    command += ["--store", f"sqlite:///{folder / 'store.db'}", "--log-level", "warning"]
+    with subprocess.Popen(command) as service:
         try:
             while not is_listening(address):
                 if service.poll() is not None:

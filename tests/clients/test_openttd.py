@@ -31,6 +31,7 @@ def test_one_command_catches_the_glitch(run):
     tick, company = re.search(r"glitch +tick (\d+): (\S+)", done.stdout).groups()
     assert re.search(rf"anomaly +event \d+, tick {tick}, entity {company}: ", done.stdout)
     assert "[script]" not in done.stderr
+    assert "post_events" not in done.stderr, "the service's log would bury the anomalies"
 
 
 def test_the_users_own_ai_builds_and_earns_in_an_honest_game(run, server, tmp_path):
