@@ -31,8 +31,10 @@ VERSION_DIGITS = 16
 
 
 @cache
-def _script(name: str) -> tuple[str, bytes]:
+def _script(name: str, even_if_full: bool) -> tuple[str, bytes]:
     source = (files(__package__) / "lua" / f"{name}.lua").read_text().encode()
+    if even_if_full:
+        source = source.replace(b"#!lua", b"#!lua flags=allow-oom", 1)
     return hashlib.sha1(source, usedforsecurity=False).hexdigest(), source
 
 
@@ -68,8 +70,8 @@ class RedisStore(Store):
         except (RedisError, RedisClusterException) as error:
             raise StoreError(f"Redis: {error}") from error
 
-    def _run(self, script: str, keys: Sequence[str], arguments: Sequence[Any]) -> bool:
-        digest, source = _script(script)
+    def _run(self, script: str, keys: Sequence[str], arguments: Sequence[Any], even_if_full: bool = False) -> bool:
+        digest, source = _script(script, even_if_full)
         try:
             return bool(self._call("EVALSHA", digest, len(keys), *keys, *arguments))
         except StoreError as error:
@@ -134,7 +136,8 @@ class RedisStore(Store):
             action = ("delete" if write.value is None else "set") + "!" * write.required
             keys += _table_keys(write.table)
             arguments += [write.key, action, f"{write.version:0{VERSION_DIGITS}}", write.value or b""]
-        return not writes or self._run("write", keys, arguments)
+        # Deleting is how room is made.
+        return not writes or self._run("write", keys, arguments, any(write.value is None for write in writes))
 
     def get_many(self, table: str, keys: Sequence[str]) -> list[Row]:
         values = self._call("HMGET", _table_keys(table)[0], *keys) if keys else []
