@@ -2,19 +2,25 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(CURDIR)/.tools/redis/bin:$(CURDIR)/.tools/chromium/bin:$(PATH)
 
-# Tests of the C# and C++ clients and of the live game need large tools; `make test TOOLCHAINS=1` installs them.
+# Tests of the C# and C++ clients, the live game and the chart need large tools; `make test TOOLCHAINS=1` installs them.
 MARKS := not slow $(if $(TOOLCHAINS),,and not toolchains)
 
-.PHONY: demo test lint openapi
+.PHONY: demo test test-slow lint openapi
 
 demo: .venv/installed
 	$(BIN)/glitchwatch demo
 
 test: .venv/installed-dev
 	scripts/install-test-tools.sh
-	$(if $(TOOLCHAINS),scripts/install-client-tools.sh)
+	$(if $(TOOLCHAINS),scripts/install-client-tools.sh && scripts/install-ops-tools.sh)
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile -m "$(MARKS)"
-	$(if $(TOOLCHAINS),,@echo "Left out: the C# and C++ clients and the live game. To run them: make test TOOLCHAINS=1")
+	$(if $(TOOLCHAINS),,@echo "Left out: the C# and C++ clients, the live game and the chart. To run them: make test TOOLCHAINS=1")
+
+# Building the image needs root.
+test-slow: .venv/installed-dev
+	scripts/install-test-tools.sh
+	scripts/install-ops-tools.sh all
+	$(BIN)/pytest -m slow
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -15,10 +15,8 @@ from_conda_forge() {
     touch "$prefix/installed"
 }
 
-apt_get() {
-    [ "$(id -u)" -eq 0 ] && as_root="" || as_root="sudo"
-    $as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 "$@"
-}
+as_root() { if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi; }
+apt_get() { as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 "$@"; }
 
 from_conda_forge ops kubernetes-helm valkey-server
 
@@ -37,7 +35,12 @@ fi
 [ "${1:-}" = all ] || exit 0
 
 from_conda_forge ops-slow kubernetes-server kubernetes-client etcd docker-compose
-if ! command -v buildah >/dev/null || ! command -v debootstrap >/dev/null; then
+if ! command -v buildah >/dev/null || ! command -v debootstrap >/dev/null || ! command -v ip >/dev/null; then
     apt_get update
-    apt_get install --yes --no-install-recommends buildah debootstrap
+    apt_get install --yes --no-install-recommends buildah debootstrap iproute2
+fi
+
+# It stands in for the Dockerfile's base image.
+if [ ! -x "$tools/base-system/usr/bin/python3" ]; then
+    as_root debootstrap --variant=minbase --include=python3,python3-venv bookworm "$tools/base-system" >/dev/null
 fi
