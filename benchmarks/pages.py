@@ -6,8 +6,10 @@ python -m benchmarks.pages
 import argparse
 import statistics
 import tempfile
-from itertools import cycle, islice
+from collections import defaultdict
+from itertools import cycle, islice, product
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 from playwright.sync_api import Browser, Page
@@ -18,6 +20,7 @@ from tests.servers import Game, Server
 from tests.web.chromium import chromium
 
 WINDOW = {"width": 1280, "height": 900}
+VISITS = (1, 2, 3, 4)  # the first finds the cache empty, and the last finds compiled code in it
 
 # Each gives the milliseconds from the start of navigation until the plots in the window are painted.
 PAINTED = "await new Promise((done) => requestAnimationFrame(() => setTimeout(done))); return performance.now();"
@@ -49,30 +52,43 @@ def send_session(game: Game, recording: Path, count: int) -> None:
     game.ok("POST", "/sessions/s/close")
 
 
-def draw(page: Page, server: Server, game: Game, count: int, bare: bool) -> float:
+class Timing(NamedTuple):
+    """In milliseconds. `cpu` is that of all the browser's processes, which a busy machine distorts far less."""
+
+    elapsed: float
+    cpu: float
+
+
+def cpu_by_process(browser: Browser) -> dict[int, float]:
+    processes = browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")["processInfo"]
+    return {process["id"]: 1000 * process["cpuTime"] for process in processes}
+
+
+def time_visit(browser: Browser, page: Page, address: str, script: str, argument: object) -> Timing:
     page.goto("about:blank")
-    if bare:
-        page.goto(f"{server.url}/healthz", wait_until="commit")
-        return page.evaluate(BARE_PAGE, [f"{game.url}/sessions/s", count])
-    page.goto(f"{server.url}/#/games/{game.name}/sessions/s", wait_until="commit")
-    return page.evaluate(OUR_PAGE)
+    before = cpu_by_process(browser)
+    page.goto(address, wait_until="commit")
+    elapsed = page.evaluate(script, argument)
+    return Timing(elapsed, sum(cpu - before.get(process, 0) for process, cpu in cpu_by_process(browser).items()))
 
 
-def measure(browser: Browser, server: Server, game: Game, count: int, rounds: int) -> str:
-    first, later = ({False: [], True: []} for _ in range(2))
-    for _ in range(rounds):
-        for bare in (False, True):
-            with browser.new_context(viewport=WINDOW) as context:
-                page = context.new_page()
-                visits = [draw(page, server, game, count, bare) for _ in range(3)]
-            first[bare].append(visits[0])
-            later[bare].append(visits[-1])  # Chromium keeps compiled scripts from their second use on
-
-    def told(times: dict[bool, list[float]]) -> str:
-        ours, peer = statistics.median(times[False]), statistics.median(times[True])
-        return f"{ours:.0f} ms (best {min(times[False]):.0f}) = {ours / peer:.2f} x the bare page"
-
-    return f"empty cache {told(first)}; later {told(later)}"
+def report(browser: Browser, server: Server, game: Game, count: int, rounds: int) -> None:
+    pages = {
+        "ours": (f"{server.url}/#/games/{game.name}/sessions/s", OUR_PAGE, None),
+        "bare": (f"{server.url}/healthz", BARE_PAGE, [f"{game.url}/sessions/s", count]),
+    }
+    timings = defaultdict(list)
+    for _, (name, how) in product(range(rounds), pages.items()):
+        with browser.new_context(viewport=WINDOW) as context:
+            page = context.new_page()
+            for visit in VISITS:
+                timings[name, visit].append(time_visit(browser, page, *how))
+    for visit in VISITS:
+        ours, bare = (Timing(*map(statistics.median, zip(*timings[name, visit], strict=True))) for name in pages)
+        print(
+            f"  visit {visit}: {ours.elapsed:5.0f} ms = {ours.elapsed / bare.elapsed:.2f} x the bare page; "
+            f"{ours.cpu:5.0f} ms of CPU = {ours.cpu / bare.cpu:.2f} x"
+        )
 
 
 def main() -> None:
@@ -88,7 +104,8 @@ def main() -> None:
         for recording in (recordings.OPENTTD, recordings.VIZDOOM):
             game = server.game()
             send_session(game, recording, options.events)
-            print(f"{recording.name}: {measure(browser, server, game, options.events, options.rounds)}")
+            print(f"{options.events:,} events of {recording.name}")
+            report(browser, server, game, options.events, options.rounds)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.plays import NAN, shop
 from tests.servers import Server
-from tests.web.reading import plot, verdict, visit, wait_for_page
+from tests.web.reading import section, verdict, visit, wait_for_page
 
 
 def test_the_first_command_works_and_its_game_appears(page, tmp_path):
@@ -37,14 +37,16 @@ def test_a_list_updates_without_losing_the_keyboard_or_loading_plots(page, game)
 def test_loading_and_trouble_are_told(page, game):
     game.send("s", [NAN])
     held = []
-    page.route("**/static/plotly.js", lambda route: held.append(route), times=1)
-    with page.expect_request("**/static/plotly.js"):
+    page.route("**/static/plotly.js", lambda route: route.abort())
+    page.route("**/sessions/s/events?*", lambda route: held.append(route), times=1)
+    with page.expect_request("**/sessions/s/events?*"):
         visit(page, game, "/sessions/s")
     expect(page.get_by_role("status", name="Loading")).to_be_visible()
     held[0].abort()
-    expect(page.get_by_role("alert")).to_contain_text("chart library could not be loaded")
+    expect(page.get_by_role("alert")).to_have_text("The service does not answer.")
     page.get_by_role("button", name="Try again").click()
-    plot(page, "Plot of gold")
+    expect(verdict(page)).to_have_text("Fail")
+    expect(section(page, "Timeline")).to_contain_text("chart library could not be loaded")
 
     for path, words in [
         ("/sessions/other", "no session 'other'"),

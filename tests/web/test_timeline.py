@@ -58,6 +58,7 @@ def test_a_long_session_is_thinned_but_keeps_its_spike(page, game):
     assert (line[0], line[-1]) == ((1000, 1000), (30_999, 30_999))
     assert (20_001, 2**32) in line
     assert (tick, level < 40_000) == (20_001, True), "the spike is marked at the edge, and flattens nothing"
+    expect(plot(page, "Plot of gold")).to_contain_text("4,294,967,296")
     expect(section(page, "Timeline")).to_contain_text("the first 1,000 events are no longer kept")
 
 
@@ -81,6 +82,10 @@ def test_zoom_and_the_entity_filter_hold_for_all_plots_and_stay_in_the_address(p
     expect(listed).to_have_count(1)
     low, high = plot(page, "Plot of wood").evaluate("plot => plot.layout.xaxis.range")
     assert (round(low, -1), round(high, -1)) == (100, 300)
+
+    plot(page, "Plot of gold").dblclick()
+    expect(listed).to_have_count(2)
+    page.get_by_role("button", name="Zoom in").click()
 
     page.get_by_label("Entity").select_option(label="p9")
     page.reload()

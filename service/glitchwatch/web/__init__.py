@@ -9,6 +9,8 @@ from pathlib import Path
 from flask import Blueprint, Response, request
 
 PLOTLY_MAX_AGE = 7 * 86_400
+# With this first line Chromium compiles the library in the background, while the page shows its verdict.
+COMPILE_HINT = b"//# allFunctionsCalledOnLoad\n"
 # plotly.js adds an empty <style> element and fills it through the CSS object model. This is the hash of "".
 # Its styles for maps stay blocked, which browsers note in their console.
 EMPTY_STYLE = "'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='"
@@ -29,7 +31,8 @@ pages = Blueprint("web", __name__, static_folder="static", static_url_path="/sta
 
 @cache
 def _plotly_script(gzipped: bool) -> bytes:
-    script = Path(str(distribution("plotly").locate_file("plotly/package_data/plotly.min.js"))).read_bytes()
+    file = distribution("plotly").locate_file("plotly/package_data/plotly.min.js")
+    script = COMPILE_HINT + Path(str(file)).read_bytes()
     return gzip.compress(script, compresslevel=4, mtime=0) if gzipped else script
 
 

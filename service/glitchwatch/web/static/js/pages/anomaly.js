@@ -52,11 +52,12 @@ function otherFindings({ findings: [, ...others] }) {
 
 export async function anomalyPage({ signal }, game, name, seq) {
   const path = (...rest) => gamePath(game, "sessions", name, ...rest);
+  loadPlotly();
   // One after the other, so that the session's count of events takes in the anomaly.
   const [anomaly] = (await get(path("anomalies"), { from_seq: seq, limit: 1 })).items;
   if (anomaly?.seq !== Number(seq)) throw new Problem(404, `session ${name} keeps no anomaly at event ${seq}`);
   const session = await get(path());
-  const [history] = await Promise.all([historyOf(session), loadPlotly()]);
+  const history = await historyOf(session);
   const [finding] = anomaly.findings;
   const entity = entityName(anomaly.entity);
 

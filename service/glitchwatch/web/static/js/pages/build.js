@@ -2,7 +2,7 @@
 
 import { get, getAll } from "../api.js";
 import { h } from "../dom.js";
-import { counted, number, perThousand, qualified } from "../format.js";
+import { number, perThousand, qualified } from "../format.js";
 import { gamePath, href, linkTo } from "../links.js";
 import { liveRegion } from "../live.js";
 import { baselineDialog } from "../parts/baseline-dialog.js";
@@ -86,7 +86,7 @@ export async function buildPage({ query: { against }, signal }, game, name) {
   }
 
   function render({ build, other, sessions }) {
-    const all = link(href(gamePath(game, "sessions"), { build: name }), `All ${counted(build.sessions, "session")} →`);
+    const all = link(href(gamePath(game, "sessions"), { build: name }), "All sessions →");
     return [
       banner(build),
       other ? card("Comparison", null, sideBySide(game, [build, other])) : overview(build),

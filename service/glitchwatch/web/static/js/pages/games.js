@@ -1,10 +1,10 @@
 // All games, each with its latest verdict; or, before there is one, how to send the first events.
 
 import { get } from "../api.js";
-import { h } from "../dom.js";
+import { fill, h } from "../dom.js";
 import { apiKey } from "../keys.js";
 import { gamePath, linkTo } from "../links.js";
-import { liveRegion, notice } from "../live.js";
+import { liveRegion } from "../live.js";
 import { button, pager } from "../parts/controls.js";
 import { heading, time } from "../parts/layout.js";
 import { badge, verdictBar } from "../parts/verdicts.js";
@@ -28,7 +28,7 @@ function firstCommand() {
 
 function welcome() {
   const command = firstCommand();
-  const copy = () => navigator.clipboard.writeText(command).then(() => notice("Copied."));
+  const copy = ({ target }) => navigator.clipboard.writeText(command).then(() => fill(target, "Copied"));
   return h(
     "section.card.solo.wide",
     h("h1", "Send your first events"),
@@ -44,7 +44,7 @@ function welcome() {
     ),
     h(
       "p",
-      "For a tour with recordings of real games, run ",
+      "For a tour with a recording of a real game, run ",
       h("code", "glitchwatch demo"),
       ". Every route is in ",
       h("a", { href: "openapi.yaml" }, "openapi.yaml"),

@@ -66,13 +66,14 @@ export async function sessionPage({ signal }, game, name) {
   async function refresh() {
     const session = await get(gamePath(game, "sessions", name));
     if (json(session) === json(shown)) return;
-    const [history] = await Promise.all([historyOf(session), loadPlotly()]);
+    const history = await historyOf(session);
     shown = session;
     fill(top, summary(session));
     fill(incidents, incidentsOf(session));
     timeline.show(history);
   }
 
+  loadPlotly();
   await refresh();
   poll(signal, LIVE_SECONDS, async () => shown.state !== "closed" && refresh());
   return [

@@ -29,7 +29,7 @@ function keyForm(retry) {
 export function troublePage(error, retry) {
   if (!(error instanceof Problem)) console.error(error);
   if (error.status === 401) {
-    const scopes = h("p", "Looking takes the scope read. Triage and baselines take admin.");
+    const scopes = h("p", "A read key shows everything. Triage and making baselines need an admin key.");
     const refused = apiKey() && h("p.outcome.fail", { role: "alert" }, "The service does not know that key.");
     return h("section.card.solo", h("h1", "This service needs a key"), scopes, keyForm(retry), refused);
   }

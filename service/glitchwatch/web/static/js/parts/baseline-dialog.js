@@ -28,7 +28,7 @@ export function baselineDialog(game, build) {
       learn,
       h(
         "p",
-        "Sessions that name a baseline are judged against it from their first event. It takes all that this build does for normal, so choose a build that you trust.",
+        "Sessions that name a baseline are judged against it from their first event. Whatever this build does will count as normal, so choose one that you trust.",
       ),
       field("Name", name),
       h(

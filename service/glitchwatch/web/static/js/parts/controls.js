@@ -32,7 +32,12 @@ export function pager({ next_cursor: next }) {
 }
 
 export const exportButton = (text, path, query, name) =>
-  button(text, () => download(path, query, name).catch((error) => notice(`Not exported: ${error.message}.`)));
+  button(text, () =>
+    download(path, query, name).then(
+      () => notice(""),
+      (error) => notice(`Not exported: ${error.message}.`),
+    ),
+  );
 
 /** A form that runs `act(fields, pressedButton)`, one at a time, and shows what that returns or why it failed. */
 export function actionForm(act, ...body) {

@@ -50,7 +50,7 @@ export function eventTable(events, anomaly) {
     { title: "Event", kind: "number", cell: ({ seq }) => number(seq) },
     rows.some((row) => "tick" in row) && { title: "Tick", kind: "number", cell: ({ tick = "" }) => number(tick) },
     { title: "Entity", cell: ({ entity }) => entityName(entity) },
-    rows.some(remarks) && { title: "Cause", cell: remarks },
+    rows.some(remarks) && { title: "Cause, flags", cell: remarks },
     ...[...variables].map(variableColumn),
   ];
   const element = table(columns.filter(Boolean), rows);

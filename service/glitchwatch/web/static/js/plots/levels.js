@@ -1,8 +1,8 @@
 // Plots one variable's levels over time, with its anomalies marked.
 
-import { entityName } from "../format.js";
+import { entityName, number } from "../format.js";
 import { stepLine } from "./lines.js";
-import { anomalyMarker, padded, plain, plot } from "./plotly.js";
+import { ANOMALY, anomalyMarker, padded, plain, plot } from "./plotly.js";
 
 const MOST_MARKS = 300;
 const SPIKE_SHARE = 0.01;
@@ -25,7 +25,7 @@ function withoutSpikes(lines) {
   return reach > 0 && kept.length < levels.length ? padded(kept[0], kept.at(-1)) : null;
 }
 
-/** One that is off the scale stands at the edge, as an arrow. */
+/** One that is off the scale stands at the edge, as an arrow with its level. */
 function marks(history, variable, anomalies, [from, to], scale) {
   const { times } = history.clock;
   const placed = anomalies
@@ -39,10 +39,13 @@ function marks(history, variable, anomalies, [from, to], scale) {
     level > high ? "triangle-up" : level < low ? "triangle-down" : anomalyMarker.symbol,
   );
   return {
-    mode: "markers",
+    mode: "markers+text",
     x: placed.map(({ row }) => times[row]),
     y: levels.map((level) => Math.min(Math.max(level, low), high)),
-    text: placed.map(({ anomaly }) => wrapped(`${entityName(anomaly.entity)}: ${anomaly.findings[0].message}`)),
+    text: levels.map((level) => (low <= level && level <= high ? "" : `  ${number(level)}`)),
+    textposition: "middle right",
+    textfont: { color: ANOMALY },
+    hovertext: placed.map(({ anomaly }) => wrapped(`${entityName(anomaly.entity)}: ${anomaly.findings[0].message}`)),
     customdata: placed.map(({ anomaly }) => anomaly.seq),
     hoverinfo: "text",
     marker: { ...anomalyMarker, symbol },

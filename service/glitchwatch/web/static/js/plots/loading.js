@@ -5,7 +5,7 @@ import { gamePath } from "../links.js";
 import { History } from "./history.js";
 
 const PAGE = 10_000;
-const MOST_ROWS = 200_000; // a session that is watched for long starts over from what the service keeps
+const MOST_ADDED = 200_000; // a session that is watched for long starts over from what the service keeps
 
 let last = { key: null };
 
@@ -41,6 +41,8 @@ async function catchUp(history, session) {
 
 export function historyOf(session) {
   const key = JSON.stringify([session.game, session.session, session.started_at]);
-  if (last.key !== key || last.history.seqs.length > MOST_ROWS) last = { key, history: new History() };
+  if (last.key !== key || session.events > last.eventsAtFirst + MOST_ADDED) {
+    last = { key, eventsAtFirst: session.events, history: new History() };
+  }
   return catchUp(last.history, session);
 }

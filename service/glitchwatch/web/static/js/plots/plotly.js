@@ -1,7 +1,6 @@
 // Loads plotly.js when a page first needs it, and gives all plots one look. plots.css sets the colours of their text.
 
-import { Problem } from "../api.js";
-import { h } from "../dom.js";
+import { fill, h } from "../dom.js";
 
 // Middle tones, which show on light and on dark. Red is kept for anomalies.
 export const COLOURS = ["#4c7ef3", "#14a396", "#d9950f", "#9b6cf0", "#5fa833", "#2aa9d2", "#c56fb4", "#8a94a6"];
@@ -10,13 +9,11 @@ const GRID = "rgba(138, 148, 166, 0.16)";
 
 let loading = null;
 
+/** Gives whether it is there. A page calls this first of all, so that it loads alongside the data. */
 export function loadPlotly() {
-  loading ??= new Promise((load, reject) => {
-    function error() {
-      loading = null;
-      reject(new Problem(0, "the chart library could not be loaded"));
-    }
-    document.head.append(h("script", { src: "static/plotly.js", load, error }));
+  loading ??= new Promise((resolve) => {
+    const script = h("script", { src: "static/plotly.js", load: () => resolve(true), error: () => resolve(false) });
+    document.head.append(script);
   });
   return loading;
 }
@@ -66,7 +63,9 @@ export function plot(element, traces, { xaxis, yaxis, doubleClick = "reset+autos
 export function canvas(label, signal, draw) {
   const element = h("div.plot", { role: "img", "aria-label": label });
   let [visible, stale, width] = [false, true, 0];
-  function drawIfDue() {
+  async function drawIfDue() {
+    if (!(await loadPlotly()))
+      return fill(element, h("p.empty", "The chart library could not be loaded. Reload the page."));
     if (!visible || !(stale || width !== element.clientWidth)) return;
     [stale, width] = [false, element.clientWidth];
     draw(element);

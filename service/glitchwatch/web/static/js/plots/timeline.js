@@ -158,7 +158,7 @@ export class Timeline {
   }
 
   #listenTo(element) {
-    element.on("plotly_relayout", () => this.#zoomTo(element.layout.xaxis.range));
+    element.on("plotly_relayout", (change) => "xaxis.range[0]" in change && this.#zoomTo(element.layout.xaxis.range));
     element.on("plotly_doubleclick", () => this.#zoomTo(null));
     element.on("plotly_click", ({ points: [{ customdata: seq }] }) => seq !== undefined && this.#listener.open(seq));
   }
