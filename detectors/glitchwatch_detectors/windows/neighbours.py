@@ -142,7 +142,8 @@ class Ranking:
         while len(pending):
             width = min(width, len(points))
             if listed + len(pending) * width > MOST_RANKED:
-                raise ParameterError(f"{depth} neighbours for each of {len(queries)} rows are too many: lower k")
+                wanted = f"{depth} neighbours and their ties for each of {len(queries)} rows"
+                raise ParameterError(f"{wanted} are more than {MOST_RANKED:,} in all: lower k, or use fewer rows")
             tied = []
             for part in np.array_split(pending, 1 + len(pending) * width // _CANDIDATES_AT_ONCE):
                 nominees = search.kneighbors(queries[part] - centre, width, return_distance=False).astype(np.int32)

@@ -12,6 +12,7 @@ SUPPORT = np.dtype([("point", "i4"), ("coefficient", "f8")])
 """A support vector: its place in the window's points, and its share of the sum."""
 
 _GAMMA = "scale is 1 / (features x variance); auto is 1 / features, as in Pasupathipillai's tables"
+_UNDERFLOW = 700.0  # exp(-x) is next to nothing from here on, and slow to compute
 _MOST_ITERATIONS = 1000  # for each point; the solver needs about one, but has no bound of its own
 
 
@@ -56,5 +57,6 @@ def _similarities(vectors: Floats, coefficients: Floats, points: Floats) -> Floa
     for point in range(len(points)):
         squared_distances(vectors, points, point, squares)
         for vector in range(len(squares)):
-            sums[point] += coefficients[vector] * np.exp(-squares[vector])
+            if squares[vector] < _UNDERFLOW:
+                sums[point] += coefficients[vector] * np.exp(-squares[vector])
     return sums
