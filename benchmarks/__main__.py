@@ -6,11 +6,11 @@ from pathlib import Path
 import click
 import psutil
 
-from benchmarks import commands, growth, latency, queries, throughput
+from benchmarks import commands, detectors, growth, latency, queries, throughput
 from glitchwatch.lab import recordings
 from glitchwatch.lab.traces import read_trace
 
-PARTS = ("throughput", "latency", "growth", "queries", "commands")
+PARTS = ("throughput", "latency", "growth", "queries", "detectors", "commands")
 EVENTS_NEEDED = 5100
 
 
@@ -30,6 +30,7 @@ def main(files: tuple[Path, ...], only: tuple[str, ...], sessions: int) -> None:
         "latency": lambda: latency.report(plays),
         "growth": lambda: growth.report(plays),
         "queries": lambda: queries.report(plays),
+        "detectors": lambda: detectors.report(paths),
         "commands": lambda: commands.report(paths, plays),
     }
     for part in only or PARTS:

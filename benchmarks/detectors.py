@@ -27,7 +27,7 @@ from glitchwatch_detectors.contract import Floats
 
 OTHERS = ("weighted_knn", "aloci", "gravity", "iforest", "ocsvm", "feature_bagging", "zscore")
 UNLIMITED = Limits(max_event_cost=10**9)
-PEER_EVENTS = 200
+BATCH, EVENTS, PEER_EVENTS = 1000, 10_000, 200
 
 
 def profiles(window: int) -> Iterator[tuple[str, Profile]]:
@@ -97,21 +97,31 @@ def print_costs(windows: Sequence[int], batch: int) -> None:
         print_row(row[0][0], *cells)
 
 
+def report(
+    paths: Sequence[Path],
+    windows: Sequence[int] = (256,),
+    batch: int = BATCH,
+    events: int = EVENTS,
+    costs: bool = False,
+) -> None:
+    warm_up(profile for _, profile in profiles(64))
+    with threadpool_limits(1):
+        for path in paths:
+            print_rates(path, windows, batch, events)
+        if costs:
+            print_costs(windows, batch)
+
+
 @click.command(help=__doc__)
 @click.argument("traces", nargs=-1, type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--window", "windows", type=int, multiple=True, default=(64, 256, 1024), show_default=True)
-@click.option("--batch", default=1000, show_default=True, help="Events a batch.")
-@click.option("--events", default=20_000, show_default=True, help="Events read from each trace.")
+@click.option("--batch", default=BATCH, show_default=True, help="Events a batch.")
+@click.option("--events", default=EVENTS, show_default=True, help="Events read from each trace.")
 @click.option("--costs", is_flag=True, help="Check the cost estimates.")
 def main(traces: tuple[Path, ...], windows: tuple[int, ...], batch: int, events: int, costs: bool) -> None:
     if not traces and not costs:
         raise click.UsageError("name a trace file, or give --costs")
-    warm_up(profile for _, profile in profiles(64))
-    with threadpool_limits(1):
-        for path in traces:
-            print_rates(path, windows, batch, events)
-        if costs:
-            print_costs(windows, batch)
+    report(traces, windows, batch, events, costs)
 
 
 if __name__ == "__main__":
