@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from glitchwatch_detectors.compiled import kernel
+from glitchwatch_detectors.compiled import kernel, step
 from glitchwatch_detectors.contract import LARGEST, Floats, Integers, Parameter
 from glitchwatch_detectors.windows.detector import Model, WindowDetector, online_parameters
 from glitchwatch_detectors.windows.distances import squared_distance
@@ -13,6 +13,8 @@ from glitchwatch_detectors.windows.window import Window
 
 _REPULSION = 10.0  # rows collapse where their attraction, g / distance, is more than this
 _ORDER_SEED = 42
+_SIEVE_AXES = 10  # most rows are out of reach on these alone, which is measured with SIMD
+_BLOCK = 1024  # rows sieved at a time, so that their sums stay in the first-level cache
 _MASS, _POSITION = 0, slice(1, None)  # the columns of a model
 
 
@@ -70,24 +72,36 @@ def _order(size: int) -> Integers:
     return np.random.RandomState(_ORDER_SEED).permutation(size)
 
 
+@step
+def _add_squares(positions: Floats, position: float, squares: Floats) -> None:
+    for point in range(len(positions)):
+        squares[point] += (positions[point] - position) ** 2
+
+
 @kernel
 def _collapse(points: Floats, weights: Integers, depths: Floats, visits: Integers, reach: float) -> Floats:
     """A row for each centroid: its mass, then its position. The points come sorted by depth."""
     count, width = points.shape
+    sieve = points[:, :_SIEVE_AXES].T.copy()
     centroids, taken, found = np.zeros((count, 1 + width)), np.zeros(count, np.bool_), 0
-    for visit in range(len(visits)):
-        seed = other = visits[visit]
+    for seed in visits:
         if taken[seed]:
             continue
-        while other > 0 and depths[seed] - depths[other - 1] < reach:
-            other -= 1
-        while other < count and depths[other] - depths[seed] < reach:
-            if not taken[other] and squared_distance(points, seed, points, other) < reach * reach:
-                taken[other] = True
-                centroids[found, _MASS] += weights[other]
-                for axis in range(width):
-                    centroids[found, 1 + axis] += weights[other] * (points[other, axis] - points[seed, axis])
-            other += 1
+        first = np.searchsorted(depths, depths[seed] - reach)
+        last = np.searchsorted(depths, depths[seed] + reach, side="right")
+        for start in range(first, last, _BLOCK):
+            squares = np.zeros(min(_BLOCK, last - start))
+            for axis in range(len(sieve)):
+                _add_squares(sieve[axis, start : start + len(squares)], sieve[axis, seed], squares)
+            for offset in range(len(squares)):
+                other = start + offset
+                if squares[offset] >= reach * reach or taken[other]:
+                    continue
+                if squared_distance(points, seed, points, other) < reach * reach:
+                    taken[other] = True
+                    centroids[found, _MASS] += weights[other]
+                    for axis in range(width):
+                        centroids[found, 1 + axis] += weights[other] * (points[other, axis] - points[seed, axis])
         for axis in range(width):
             centroids[found, 1 + axis] = points[seed, axis] + centroids[found, 1 + axis] / centroids[found, _MASS]
         found += 1
