@@ -4,8 +4,7 @@ FROM ${BASE} AS base
 # numba keys its kernels by CPU. Those for a generic one load on every node, and give the same verdicts on each.
 ENV PATH=/opt/glitchwatch/bin:$PATH \
     GLITCHWATCH_KERNEL_CACHE=/opt/glitchwatch/kernels \
-    NUMBA_CPU_NAME=generic \
-    MALLOC_ARENA_MAX=2
+    NUMBA_CPU_NAME=generic
 
 FROM base AS build
 RUN python -m venv /opt/glitchwatch

@@ -1,5 +1,6 @@
 """More work, or slower clients, than a worker has room for."""
 
+import gzip
 import json
 import socket
 import threading
@@ -95,6 +96,17 @@ def test_waiting_bodies_take_bounded_memory(small_server, redis_url):
         assert all("max-request-bytes" in response.text for response in first_answers(flood, 192))
         assert memory_bytes(workers(small_server)[0]) - before < 80 * MIB
     assert post(game, "s").ok
+
+
+@pytest.mark.parametrize("encoding", ["identity", "gzip"])
+def test_large_batches_leave_places_for_small_ones(small_server, redis_url, encoding):
+    game, sessions, body = small_server.game(), "abcdefghij", json.dumps(BODY).ljust(MIB).encode()
+    large = {"data": gzip.compress(body) if encoding == "gzip" else body, "headers": {"Content-Encoding": encoding}}
+    with ThreadPoolExecutor(10) as pool, stuck(redis_url, game, *sessions):
+        flood = [pool.submit(game.call, "POST", f"/sessions/{session}/events", **large) for session in sessions]
+        for _ in range(30):
+            assert requests.post(f"{game.url}/sessions/small/events", json=BODY, timeout=20).ok
+    assert all(future.result().ok for future in flood)
 
 
 def test_slow_clients_do_not_hold_up_others(small_server):

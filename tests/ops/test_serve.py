@@ -2,12 +2,14 @@
 
 import socket
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 import requests
 
 from tests.ops.watching import bearer, log_entries
-from tests.plays import NAN
+from tests.plays import NAN, shop
 from tests.servers import RedisServer, Server, free_port, fresh_name, wait_until
 
 
@@ -81,3 +83,24 @@ def test_logs_are_json_with_request_ids_and_without_keys(tmp_path):
     ]
     assert [entry["level"] for entry in about(failed)] == ["error", "warning"]
     assert "Invalid request" in text and key not in text and wrong_key not in text
+
+
+def test_waitress_serves_as_it_would_on_windows(redis_url):
+    server = Server(redis_url)
+    script = "from glitchwatch.api import server; server.run = lambda *all: server.run_waitress(*all[:4])"
+    server.command[:1] = [sys.executable, "-c", f"{script}; from glitchwatch.cli import main; main()"]
+    with server:
+        response = server.game().call("POST", "/sessions/s/events", {"events": [NAN]})
+        assert response.json()["verdicts"][0]["anomalous"] and response.headers["Server"] == "waitress"
+        assert total(samples(server), "events_total") == 1
+
+
+@pytest.mark.slow
+def test_a_worker_that_compiles_a_detector_stays_alive(redis_url, tmp_path):
+    environment = {"GLITCHWATCH_KERNEL_CACHE": str(tmp_path)}
+    with Server(redis_url, environment=environment) as server, ThreadPoolExecutor(1) as pool:
+        before, kernels = wait_until(lambda: workers(server)), len(list(tmp_path.rglob("*")))
+        sending = pool.submit(server.game().send, "s", shop(), profile="thesis")
+        wait_until(lambda: requests.get(f"{server.url}/healthz", timeout=5).ok and sending.done(), 120)
+        assert len(sending.result()) == 600 and workers(server) == before
+        assert len(list(tmp_path.rglob("*"))) > kernels

@@ -20,6 +20,8 @@ from glitchwatch.store.interface import StoreError
 
 # Enough to overlap waits for the store. Apart, so that neither games nor dashboards can crowd out the other.
 INGEST_PLACES, QUERY_PLACES = 8, 4
+# Large bodies take ten times their size to decode, and gain nothing from running side by side.
+LARGE_BYTES, LARGE_PLACES = 2**19, 2
 READ_STEP = 2**16
 STALL_SECONDS = 2  # a store that takes this long to fail would do so for each request in the line
 
@@ -71,7 +73,7 @@ class Admission:
         self._most_requests = capacity.max_requests
         self._most_bytes = max(capacity.max_request_bytes, 2 * largest_body + READ_STEP)
         self._lock = threading.Lock()
-        self._ingest, self._queries = Line(INGEST_PLACES), Line(QUERY_PLACES)
+        self._ingest, self._large, self._queries = Line(INGEST_PLACES), Line(LARGE_PLACES), Line(QUERY_PLACES)
         self._sessions: dict[Hashable, Line] = {}
         self._requests = self._held_bytes = 0
 
@@ -79,9 +81,10 @@ class Admission:
         """Return when it is this request's turn, with its body in memory. Call `leave` even if this raises."""
         body = self._receive(ticket, request, declared, limit)
         request.stream, arrived = io.BytesIO(body), time.monotonic()
+        shared = (self._large, self._ingest) if _unpacked_size(body) > LARGE_BYTES else (self._ingest,)
         with self._lock:
             own = self._charge(ticket, 1, len(body) - ticket.held_bytes)
-            for line in (own, self._ingest) if ticket.session else (own,):
+            for line in (own, *shared) if ticket.session else (own,):
                 line.take_place(self._lock)
                 ticket.places += (line,)
         if line.stalled_at > arrived:
@@ -121,10 +124,10 @@ class Admission:
 
     def _receive(self, ticket: Ticket, request: Request, declared: int | None, limit: int) -> bytes:
         """Bytes count as they arrive, so a client cannot use up the room with mere promises."""
-        missing, began, chunks = limit + 1 if declared is None else declared, time.monotonic(), []
+        missing, began, body = limit + 1 if declared is None else declared, time.monotonic(), io.BytesIO()
         try:
             while missing and (chunk := request.stream.read(min(missing, READ_STEP))):
-                chunks.append(chunk)
+                body.write(chunk)
                 if missing := missing - len(chunk):
                     with self._lock:
                         self._charge(ticket, 0, len(chunk))
@@ -135,7 +138,12 @@ class Admission:
             _refuse_if_cut_off(began)
         elif declared is None and not missing:
             discard_body()  # the route refuses what was read so far
-        return b"".join(chunks)
+        return body.getvalue()
+
+
+def _unpacked_size(body: bytes) -> int:
+    """A gzip stream ends with it."""
+    return int.from_bytes(body[-4:], "little") if body.startswith(b"\x1f\x8b") else len(body)
 
 
 def _refuse_if_cut_off(began: float) -> None:

@@ -1,6 +1,8 @@
 """Runs the application: under gunicorn, or on Windows under waitress."""
 
+import ctypes
 import itertools
+import platform
 import socket
 import sys
 import threading
@@ -20,6 +22,7 @@ HUNG_SECONDS = 120  # compiling a detector on a busy machine can hold up a worke
 SWITCH_SECONDS = 0.001  # a small request needs the GIL a dozen times, and waits this long for each beside a huge one
 WANTED_FILES = 16_384
 WAITRESS_THREADS = 64
+M_ARENA_MAX, ARENAS = -8, 2  # glibc would give each thread a heap of its own, and each keeps its largest size
 
 
 class Address(NamedTuple):
@@ -87,6 +90,8 @@ def run_gunicorn(app: Flask, service: Service, address: Address, capacity: Capac
         metrics.take_seat(worker.seat)
         _start_janitor(service)
 
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, ARENAS)
     connections = _raise_file_limit() // 2  # the rest is for the store, and for the threads' own use
     settings = {
         "bind": str(address),
