@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import requests
 
-from tests.ops.watching import bearer, log_entries
+from tests.ops.watching import bearer, log_entries, samples, total, workers
 from tests.plays import NAN, shop
 from tests.servers import RedisServer, Server, free_port, fresh_name, wait_until
 
