@@ -1,11 +1,15 @@
-"""How `bench` scales: sweeps over k, PartKNN, and Dask. FOLDER is as for benchmarks.tables.
+"""How `bench` scales: sweeps over k, PartKNN and Dask; and what a billion events cost.
 
 python -m benchmarks.scale sweep FOLDER
 python -m benchmarks.scale partknn FOLDER
 python -m benchmarks.scale million
 python -m benchmarks.scale dask
+python -m benchmarks.scale cost
+
+FOLDER is as for benchmarks.tables.
 """
 
+import gc
 import resource
 import time
 from collections.abc import Callable
@@ -15,17 +19,23 @@ from typing import TypeVar
 
 import click
 import numpy as np
+import psutil
 from sklearn.metrics import average_precision_score, roc_auc_score
 from sklearn.neighbors import LocalOutlierFactor
 from threadpoolctl import threadpool_limits
 
+from benchmarks.load import deployed
 from benchmarks.tables import load
+from benchmarks.throughput import WARM_EVENTS, Crowd, peer_rate
 from glitchwatch.lab.bench.candidates import Registered
 from glitchwatch.lab.bench.experiments import plan
 from glitchwatch.lab.bench.measuring import measure
 from glitchwatch.lab.bench.pools import DaskPool
 from glitchwatch.lab.bench.running import run
 from glitchwatch.lab.bench.tables import Table
+from glitchwatch.lab.recordings import OPENTTD
+from glitchwatch.lab.replay import Player
+from glitchwatch.lab.traces import read_chunks, read_trace
 
 Result = TypeVar("Result")
 
@@ -103,7 +113,6 @@ def million() -> None:
 @main.command()
 def dask() -> None:
     """What PartKNN costs on a running cluster beyond its own work, counting client, scheduler and workers."""
-    import psutil
     from distributed import LocalCluster
 
     def cpu_seconds() -> float:
@@ -117,12 +126,34 @@ def dask() -> None:
                     raise click.ClickException(causes[0])
         return cpu_seconds() - start
 
-    with LocalCluster(host="127.0.0.1", n_workers=2, threads_per_worker=1, dashboard_address=None) as cluster:
+    with LocalCluster(host="127.0.0.1", n_workers=2, threads_per_worker=1, dashboard_address="127.0.0.1:0") as cluster:
         print(f"The first job loads the libraries in each worker: {on_cluster(clusters(20_000)):.1f} s\n")
         print("| Rows | One process | Cluster, all processes | Overhead |\n|---|---|---|---|")
         for table in map(clusters, (1000, 10_000, 30_000, 100_000, 300_000)):
             alone, spread = timed(roc_aucs, table, "partknn", range(10, 11))[1], on_cluster(table)
             print(f"| {len(table.features):,} | {alone:.2f} s | {spread:.2f} s | {spread - alone:.2f} s |")
+
+
+@main.command()
+def cost() -> None:
+    """CPU-hours for a billion events of the bundled OpenTTD recording, beside River's HalfSpaceTrees."""
+    events, player = read_trace(OPENTTD).events, Player("default")
+
+    def replayed() -> int:
+        return sum(player.play(OPENTTD, "", read_chunks(OPENTTD)).events for _ in range(20))
+
+    replayed()
+    gc.freeze()  # as `replay` does
+    count, seconds = timed(replayed)
+    rates = {"One process: `replay`, reading gzipped CSV": count / seconds}
+    with deployed("redis") as deployment:
+        crowd = Crowd(deployment, [events], sessions=100)
+        crowd.rate(WARM_EVENTS, 1)
+        for size, rounds in ((1000, 3), (100, 10)):
+            rates[f"Two workers and Redis, over HTTP, batches of {size:,}"] = crowd.rate(size, rounds)
+    rates["HalfSpaceTrees in-process, for comparison"] = peer_rate([events])
+    for name, rate in rates.items():
+        print(f"| {name} | {rate:,.0f} | {1e9 / rate / 3600:.1f} |")
 
 
 if __name__ == "__main__":

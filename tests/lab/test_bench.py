@@ -3,6 +3,7 @@ import json
 import signal
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +14,12 @@ from sklearn.neighbors import LocalOutlierFactor
 
 from glitchwatch.cli import main
 from glitchwatch.lab import recordings
+from glitchwatch.lab.bench import pools
 from glitchwatch.lab.faults import plant_faults
+from glitchwatch.lab.files import LabError
 from glitchwatch.lab.traces import Trace, read_trace, write_trace
 from tests.servers import wait_until
+from tests.web.chromium import chromium
 
 ROWS = np.random.default_rng(0).normal(size=(300, 4)) * np.where(np.arange(300) < 15, 2.5, 1)[:, None]
 OUTLIERS = np.arange(300) < 15
@@ -32,6 +36,7 @@ class DistanceFromCentre:
         if self.mode == 1:
             raise RuntimeError("<b>no</b>")
         if self.mode == 2:
+            time.sleep(1)  # Dask does not restart a worker that dies as it starts
             os._exit(9)
         while self.mode == 5 and not os.path.exists("go"):
             time.sleep(0.01)
@@ -131,20 +136,66 @@ def test_a_profile_is_tuned_on_one_session_measured_on_another_and_can_be_put(sq
     assert f"({sum(alarms)} of {sum(labels)} faults found, {alarms.count(False)} false alarms)" in held_out
 
 
+def test_the_report_draws_its_charts_offline_and_shows_names_as_text():
+    name = "=<b>x<i>'&"
+    Path("table.csv").rename(f"{name}.csv")
+    Path("mine.py").rename("<u>m.py")
+    assert bench(f"--data {name}.csv --detector knn lof <u>m.py --jobs 1", "knn.k 1 9 4").exit_code == 0
+    assert results()[0]["data"] == f"'{name}"
+    with chromium() as browser:
+        page, problems = browser.new_page(offline=True), []
+        page.on("pageerror", problems.append)
+        page.goto(Path("results.html").resolve().as_uri())
+        page.locator(".gtitle").nth(3).wait_for()
+        assert page.locator(".gtitle").all_text_contents() == [
+            "ROC AUC against k",
+            "Average precision against k",
+            "ROC curve",
+            "Precision-recall curve",
+        ]
+        assert page.locator("h2").first.inner_text() == name
+        assert "<u>m.py, defaults" in page.locator(".legendtext").all_text_contents()
+        assert all(-1 <= float(tau) <= 1 for tau in page.locator("#agreement td").all_inner_texts())
+    assert not problems
+
+
 def test_no_input_is_overwritten():
     assert "would overwrite" in bench("--data table.csv --out table.csv").stderr
 
 
-def test_a_dask_cluster_gives_the_same_results():
+@pytest.fixture
+def cluster():
     from distributed import LocalCluster
 
+    with LocalCluster(host="127.0.0.1", n_workers=2, threads_per_worker=1, dashboard_address="127.0.0.1:0") as running:
+        yield running
+
+
+@pytest.mark.slow
+def test_a_class_that_kills_the_clusters_workers_stops_nothing_else(cluster):
+    run = bench(f"--data table.csv --detector mine.py --scheduler {cluster.scheduler_address}", "mode 2\nmode 6 9 1")
+    assert "each worker that ran it died" in run.stderr
+    assert [row["mode"] for row in results()] == ["6", "7", "8", "9"]
+
+
+@pytest.mark.slow
+def test_a_cluster_that_loses_its_workers_ends_the_run(cluster, monkeypatch):
+    pool = pools.DaskPool(cluster.scheduler_address)
+    monkeypatch.setattr(pools, "CONNECT_SECONDS", 0.1)
+    monkeypatch.setattr(pools, "REPLACEMENT_SECONDS", 0.1)
+    cluster.scale(0)
+    wait_until(lambda: not cluster.scheduler.workers)
+    with closing(pool), pytest.raises(LabError, match="the cluster is gone"):
+        pool.run(abs, -1)
+
+
+def test_a_dask_cluster_gives_the_same_results(cluster):
     command, params = "--data table.csv --detector partknn knn mine.py --fresh", "partknn.k 2 4 1\nmode 0 1 1"
     assert "1 of the experiments failed" in bench(f"{command} --jobs 1", params).stderr
     local = [row | {"execution_time_microseconds": ""} for row in results()]
-    with LocalCluster(host="127.0.0.1", n_workers=2, threads_per_worker=1, dashboard_address="127.0.0.1:0") as cluster:
-        assert "RuntimeError" in bench(f"{command} --scheduler {cluster.scheduler_address}", params).stderr
-        with cluster.get_client() as client:
-            calls = client.run(lambda dask_worker: dask_worker.state.executed_count)
+    assert "RuntimeError" in bench(f"{command} --scheduler {cluster.scheduler_address}", params).stderr
+    with cluster.get_client() as client:
+        calls = client.run(lambda dask_worker: dask_worker.state.executed_count)
     assert [row | {"execution_time_microseconds": ""} for row in results()] == local
     assert len(local) == 5
     assert min(calls.values()) > 0

@@ -27,6 +27,7 @@ def test_a_demo_that_stays_serves_its_session_and_leaves_nothing_behind(tmp_path
             address = next(line.split()[-1] for line in demo.stdout if line.startswith("Web UI"))
             assert any(line.startswith("Serving") for line in demo.stdout)
             assert requests.get(f"{address}v1/games/openttd/sessions/demo").json()["state"] == "closed"
+            assert "text/html" in requests.get(address).headers["Content-Type"]
             assert list(tmp_path.glob("glitchwatch-demo-*"))
         finally:
             demo.send_signal(signal.SIGINT)

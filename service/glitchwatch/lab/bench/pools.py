@@ -4,7 +4,10 @@ import multiprocessing
 import os
 import signal
 import threading
+import warnings
 from collections.abc import Callable
+from concurrent.futures import CancelledError
+from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any, Protocol, TypeVar, cast
 
@@ -14,6 +17,7 @@ Result = TypeVar("Result")
 Data = TypeVar("Data")
 
 CONNECT_SECONDS = 10
+REPLACEMENT_SECONDS = 60  # that a cluster may be without any worker
 
 
 class WorkFailed(Exception):
@@ -53,11 +57,9 @@ def _serve(connection: Connection, threads: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group; the parent decides
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(variable, str(threads))
-    try:
+    with suppress(EOFError, OSError):  # the parent is gone
         while True:
             connection.send(_attempt(*connection.recv()))
-    except (EOFError, OSError):
-        return
 
 
 class _Worker:
@@ -129,21 +131,38 @@ class DaskPool:
             self._client.wait_for_workers(1, timeout=CONNECT_SECONDS)
         except (OSError, ValueError, TypeError) as error:
             raise LabError(f"found no Dask scheduler with workers at {address}: {error}") from None
+        self._one_suspect = threading.Lock()
         self.size = sum(self._client.nthreads().values())
 
     def share(self, data: Data) -> Data:
-        return cast(Data, self._client.scatter([data], broadcast=True, hash=False)[0])
+        """A task and not a scatter: the scheduler keeps its copy, so the data outlives a worker's crash."""
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            return cast(Data, self._client.submit(_same, data, pure=False))
 
     def run(self, function: Callable[..., Result], *arguments: object) -> Result:
         from distributed import KilledWorker
 
         try:
-            result: Result | WorkFailed = self._client.submit(_attempt, function, *arguments, pure=False).result()
+            result: Result | WorkFailed = self._finished(function, *arguments)
         except KilledWorker:
-            raise WorkFailed("each worker that ran it died") from None
-        except Exception as error:
-            raise WorkFailed(f"the cluster could not run it: {type(error).__name__}: {error}") from None
+            with self._one_suspect:  # Dask also blames calls that only waited beside the one that crashed
+                try:
+                    result = self._finished(function, *arguments)
+                except KilledWorker:
+                    raise WorkFailed("each worker that ran it died") from None
         return _unwrapped(result)
+
+    def _finished(self, function: Callable[..., object], *arguments: object) -> Any:
+        """Dask itself would wait for ever for workers that are gone."""
+        try:
+            future = self._client.submit(_attempt, function, *arguments, pure=False)
+            while True:
+                with suppress(TimeoutError):
+                    return future.result(CONNECT_SECONDS)
+                self._client.wait_for_workers(1, timeout=REPLACEMENT_SECONDS)
+        except (OSError, CancelledError) as error:
+            raise LabError(f"the cluster is gone ({error}); the same command resumes the run") from None
 
     def close(self) -> None:
         self._client.close()

@@ -13,7 +13,6 @@ from glitchwatch.lab.bench.experiments import Experiment, Result
 from glitchwatch.lab.bench.measuring import measure, measure_sweep
 from glitchwatch.lab.bench.pools import LocalPool, Pool, WorkFailed
 from glitchwatch.lab.bench.tables import Table
-from glitchwatch.lab.files import LabError
 from glitchwatch_detectors.contract import Floats, ParameterError
 from glitchwatch_detectors.partknn import PartKNN
 from glitchwatch_detectors.windows.knn import NeighbourDetector
@@ -84,7 +83,7 @@ def run(experiments: Sequence[Experiment], pool: Pool, pulse: float | None = Non
                 job = running.pop(future)
                 try:
                     ended += zip(job, future.result(), strict=True)
-                except (WorkFailed, ParameterError, LabError) as error:
+                except (WorkFailed, ParameterError) as error:
                     if len(job) == 1:
                         ended.append((job[0], str(error)))
                     else:  # find the culprits, so that the rest of the sweep still counts
