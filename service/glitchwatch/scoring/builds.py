@@ -135,7 +135,7 @@ def _ruling(rollup: Rollup, other: Rollup | None, triages: Triages) -> Ruling:
         return Ruling("review", f"{rollup.crashed} of {rollup.sessions} sessions crashed")
     if (reviews := rollup.verdicts.get("review", 0)) > HONEST_REVIEWS * rollup.sessions:
         return Ruling("review", f"{reviews} of {rollup.sessions} sessions need review")
-    return Ruling("pass", f"nothing beyond the rare events of {rollup.sessions} honest sessions")
+    return Ruling("pass", "nothing beyond the rare events of honest play")
 
 
 def _changes(rollup: Rollup, other: Rollup | None, triages: Triages) -> IncidentChanges:

@@ -4,6 +4,7 @@ A session is entered among the open ones before its commit, and leaves in the wr
 So whatever a crash leaves unlisted is found there.
 """
 
+import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
@@ -37,12 +38,18 @@ def builds_table(game: str) -> str:
 
 
 def touch_build(listing: Listing) -> Write:
-    return Write(builds_table(listing.game), listing.build or "", path(str(now()), listing.session).encode())
+    return Write(builds_table(listing.game), listing.build or "", secrets.token_bytes(8))
 
 
 def open_entry(listing: Listing, is_open: bool) -> Write:
     value = codec.pack([listing.listing(), now()]) if is_open else None
     return Write(OPEN, f"{path(listing.game)}/{listing.key}", value)
+
+
+def entering(listing: Listing) -> list[Write]:
+    """What must be in place before a commit. None of it shows until the session itself is listed, but the game."""
+    member = Write(members_table(listing.game, listing.build), listing.key, b"")
+    return [open_entry(listing, True), member, Write(GAMES, listing.game, b"")]
 
 
 def unlisting(listing: Listing) -> list[Write]:
@@ -59,8 +66,6 @@ class Catalog:
         self._store.write(
             [
                 Write(sessions_table(summary.game), summary.key, packed, summary.version, required=True),
-                Write(members_table(summary.game, summary.build), summary.key, b""),
-                Write(GAMES, summary.game, b""),
                 touch_build(summary),
                 open_entry(summary, summary.outcome is None),
             ]
@@ -84,7 +89,9 @@ class Catalog:
             return
         if not listed or listed.version != summary.version:
             if listed and listed.version > summary.version and now() - listed.version > COMMIT_GRACE:
-                self._store.write(unlisting(listing))  # a failover took back commits that were listed
+                # A failover took back commits that were listed.
+                self._store.write([Write(sessions_table(listing.game), listing.key, None)])
+            self._store.write(entering(listing))
             with suppress(Overtaken):
                 self.publish(summary, codec.pack(summary), examples.capture(summary, parts, self._history, 0))
         elif summary.outcome or state_of(max(summary.updated, entered), self._limits) == "abandoned":

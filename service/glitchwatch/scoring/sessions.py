@@ -1,22 +1,21 @@
 """Changes sessions in the store: takes in batches, closes and deletes."""
 
 import logging
-import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 import msgspec
-from cachetools import LRUCache
 
 from glitchwatch.scoring import codec, examples
-from glitchwatch.scoring.catalog import OPEN, Catalog, open_entry
+from glitchwatch.scoring.catalog import OPEN, Catalog, entering, open_entry, unlisting
 from glitchwatch.scoring.clock import SECOND, now
 from glitchwatch.scoring.errors import Busy, Conflict, NotFound
 from glitchwatch.scoring.events import Batch
 from glitchwatch.scoring.history import History, appends
 from glitchwatch.scoring.limits import Limits
+from glitchwatch.scoring.model_cache import ModelCache
 from glitchwatch.scoring.parts import Overtaken, StoredParts
 from glitchwatch.scoring.retries import Attempt
 from glitchwatch.scoring.scorer import Outcome, parts_needed
@@ -27,10 +26,6 @@ from glitchwatch.store.interface import Append, Commit, Store, StoreError, Write
 
 log = logging.getLogger(__name__)
 
-CACHE_ENTRY_BYTES = 1024  # what Python spends on an entry besides its models
-
-_CachedModels = tuple[bytes, dict[str, bytes | None]]
-
 
 @dataclass
 class Receipt:
@@ -40,10 +35,6 @@ class Receipt:
     cache_hit: bool = False
     scoring_seconds: float = 0.0
     conflicts: int = 0
-
-
-def _cached_bytes(entry: _CachedModels) -> int:
-    return CACHE_ENTRY_BYTES + sum(len(model or b"") for model in entry[1].values())
 
 
 def _check_continues(summary: Summary, batch: Batch) -> None:
@@ -65,8 +56,7 @@ class Sessions:
     def __init__(self, store: Store, limits: Limits, history: History, catalog: Catalog, setups: Setups) -> None:
         self._store, self._limits, self._history, self._catalog, self._setups = store, limits, history, catalog, setups
         self._turns = Turns(store)
-        self._models: LRUCache[str, _CachedModels] = LRUCache(limits.cache_bytes, getsizeof=_cached_bytes)
-        self._models_lock = threading.Lock()
+        self._cache = ModelCache(store, limits.cache_bytes)
 
     def summary(self, game: str, session: str) -> Summary:
         return self._existing(game, session)[0]
@@ -114,20 +104,10 @@ class Sessions:
             raise NotFound(f"game {game!r} has no session {session!r}; it may have expired")
         return summary, parts
 
-    def _read(self, address: str, names: list[str], models: list[str]) -> tuple[StoredParts, bool]:
-        """The session's parts, and whether the cache spared reading its models."""
-        with self._models_lock:
-            token, cached = self._models.pop(address, (None, {}))
-        parts = StoredParts(self._store, address, [*names, *(name for name in models if name not in cached)])
-        if hit := parts.token == token:
-            parts.held = cached | parts.held
-        parts.fetch(models)
-        return parts, hit
-
     def _try_post(self, game: str, session: str, batch: Batch, attempt: Attempt | None, token: bytes) -> Receipt:
         models, entities = parts_needed(batch.events)
         names = [SUMMARY_PART, SETUP_PART, *entities, *(attempt.parts_needed if attempt else ())]
-        parts, cache_hit = self._read(path(game, session), names, models)
+        parts, stayed, cache_hit = self._cache.read(path(game, session), names, models)
         summary = summary_in(parts) or self._begin(game, session, batch, parts)
         if attempt and (earlier := attempt.earlier_outcome(parts)):
             self._catalog.repair(summary, now())
@@ -151,8 +131,7 @@ class Sessions:
         chunks += appends("anomalies", outcome.anomalies, totals.anomalies, limits.kept_anomalies)
         self._commit(summary, parts, token, chunks, may_have_left_open)
 
-        with self._models_lock, suppress(ValueError):  # too large for the cache
-            self._models[summary.address] = (token, {name: parts.held.get(name) for name in models})
+        self._cache.keep(summary.address, parts, models if stayed else ())
         self._publish(
             summary, parts, lambda: examples.capture(summary, parts, self._history, outcome.first_seq, batch.events)
         )
@@ -170,11 +149,11 @@ class Sessions:
         summary.version = max(summary.version + 1, now())
         parts.put(SUMMARY_PART, codec.pack(summary))
         if must_enter:
-            self._store.write([open_entry(summary, True)])
+            self._store.write(entering(summary))
         lifetime = max(summary.expires - now(), 1) / SECOND
         if not self._store.commit(summary.address, Commit(parts.token, token, parts.changed, chunks, lifetime)):
             if not parts.token:
-                self._store.write([open_entry(summary, False)])
+                self._store.write(unlisting(summary))
             raise Overtaken
         parts.token = token
 

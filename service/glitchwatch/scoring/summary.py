@@ -1,5 +1,6 @@
 """What is known of a session without reading its history, and where the catalog lists it."""
 
+from functools import lru_cache
 from typing import Any, Literal
 from urllib.parse import quote
 
@@ -18,6 +19,7 @@ SUMMARY_PART = "summary"
 WORST_PREFIX = "worst:"
 
 
+@lru_cache(maxsize=1024)  # a batch asks for the same few many times
 def path(*names: str) -> str:
     """One key made of several names, which cannot be confused whatever they hold."""
     return "/".join(quote(name, safe="") for name in names)

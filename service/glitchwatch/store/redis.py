@@ -3,12 +3,13 @@
 import hashlib
 import math
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 from itertools import chain
 from typing import Any
 from urllib.parse import quote
 
+from redis import Redis
 from redis.exceptions import NoScriptError, RedisClusterException, RedisError
 
 from glitchwatch.store.interface import (
@@ -25,9 +26,11 @@ from glitchwatch.store.interface import (
     Write,
 )
 from glitchwatch.store.redis_client import connect, require_fit, server_reports
+from glitchwatch.store.redis_shortcut import Shortcut
 
 TOKENS_FIELD = ""  # no part has this name
 VERSION_DIGITS = 16
+BATCH_COMMANDS = ("HMGET", "EVALSHA")
 
 
 @cache
@@ -38,6 +41,7 @@ def _script(name: str, even_if_full: bool) -> tuple[str, bytes]:
     return hashlib.sha1(source, usedforsecurity=False).hexdigest(), source
 
 
+@lru_cache(maxsize=64)
 def _session_prefix(session: str) -> str:
     # Quoted, so that braces in a name cannot end the hash tag.
     return f"glitchwatch:{{{quote(session)}}}:"
@@ -64,9 +68,13 @@ class RedisStore(Store):
             # The driver's message may quote part of a password.
             raise StoreError("the Redis URL is malformed; percent-encode any password in it") from error
 
+    @cached_property
+    def _quickest(self) -> Any:
+        return Shortcut(self._client) if isinstance(self._client, Redis) else self._client
+
     def _call(self, *command: Any) -> Any:
         try:
-            return self._client.execute_command(*command)
+            return (self._quickest if command[0] in BATCH_COMMANDS else self._client).execute_command(*command)
         except (RedisError, RedisClusterException) as error:
             raise StoreError(f"Redis: {error}") from error
 
