@@ -14,6 +14,7 @@ from glitchwatch_detectors.registry import BUILT_IN, detector_class
 from glitchwatch_detectors.windows import Window, neighbours
 from glitchwatch_detectors.windows.bagging import subsets
 from glitchwatch_detectors.windows.hull import convex_hull, distances_outside
+from glitchwatch_detectors.windows.nominees import nominator
 from tests.detectors import twins
 
 CLOSE = {"rtol": 1e-7, "atol": 1e-7}
@@ -124,10 +125,10 @@ def test_a_grid_shares_one_search_and_scores_as_single_runs_do(name, width, monk
     rows = 1e9 + np.sign(tied(300, width)) * (tied(300, 1, seed=1) ** 2)
     grid = [{"k": k} for k in (1, 2, 9, 30, 3)]
     expected = [score_table(name, values, rows) for values in grid]
-    fits, fit = [], NearestNeighbors.fit
-    monkeypatch.setattr(NearestNeighbors, "fit", lambda search, points: fits.append(1) or fit(search, points))
+    searches = []
+    monkeypatch.setattr(neighbours, "nominator", lambda points: searches.append(1) or nominator(points))
     assert_allclose(list(detector_class(name).score_grid(rows, grid)), expected, **CLOSE)
-    assert len(fits) == 1
+    assert len(searches) == 1
 
 
 def test_many_new_points_are_scored_in_blocks():

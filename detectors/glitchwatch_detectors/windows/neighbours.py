@@ -3,13 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from glitchwatch_detectors.compiled import kernel, step
 from glitchwatch_detectors.contract import Floats, Integers, ParameterError
 from glitchwatch_detectors.windows.distances import closest, squared_distance, squared_distances
-
-Indices = NDArray[np.int32]
+from glitchwatch_detectors.windows.nominees import Indices, nominator
 
 MOST_PAIRS_SCANNED = 1 << 21
 """Up to this many distances, measuring them all is quicker than setting up a tree or BLAS search."""
@@ -129,13 +127,9 @@ class Ranking:
     """Each query's nearest points in order, from which the neighbours for any k up to `depth` are cut."""
 
     def __init__(self, points: Floats, weights: Integers, queries: Floats, depth: int, members: bool):
-        from sklearn.neighbors import NearestNeighbors
-
         self.depth, self._weights, self._members = depth, weights, members
         self._starts, self._stops = np.empty((2, len(queries)), np.int64)
-        # The BLAS search loses digits far from the origin, so it only nominates; distances are measured again.
-        centre = np.median(points, axis=0)
-        search = NearestNeighbors().fit(points - centre)
+        nominate = nominator(points)
         indices: list[Indices] = []
         distances: list[Floats] = []
         pending, width, listed = np.arange(len(queries)), depth + members + _SPARE_CANDIDATES, 0
@@ -146,7 +140,7 @@ class Ranking:
                 raise ParameterError(f"{wanted} are more than {MOST_RANKED:,} in all: lower k, or use fewer rows")
             tied = []
             for part in np.array_split(pending, 1 + len(pending) * width // _CANDIDATES_AT_ONCE):
-                nominees = search.kneighbors(queries[part] - centre, width, return_distance=False).astype(np.int32)
+                nominees = nominate(queries[part], width)
                 measured = _measure_and_sort(points, queries[part], nominees)
                 indices.append(nominees.ravel())
                 distances.append(measured.ravel())
