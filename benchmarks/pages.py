@@ -12,22 +12,25 @@ from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
-from playwright.sync_api import Browser, Page
+from playwright.sync_api import Browser, BrowserType, Page, sync_playwright
 
 from glitchwatch.lab import recordings
 from glitchwatch.lab.traces import read_trace
 from tests.servers import Game, Server
-from tests.web.chromium import chromium
+from tests.web.chromium import WINDOW, launch_options
 
-WINDOW = {"width": 1280, "height": 900}
-VISITS = (1, 2, 3, 4)  # the first finds the cache empty, and the last finds compiled code in it
+SETTLING_MILLISECONDS = 1000  # for the browser to finish starting, or writing its cache
+VISITS = (1, 2, 3)  # the first finds the cache empty, and the last finds compiled code in it
 
 # Each gives the milliseconds from the start of navigation until the plots in the window are painted.
 PAINTED = "await new Promise((done) => requestAnimationFrame(() => setTimeout(done))); return performance.now();"
 OUR_PAGE = f"""async () => {{
   const done = (plot) => plot.querySelector(".xtick") || plot.getBoundingClientRect().top >= innerHeight;
   const plots = document.getElementsByClassName("plot");
-  while (!plots.length || ![...plots].every(done)) await new Promise(requestAnimationFrame);
+  const change = () => new Promise((seen) => {{
+    new MutationObserver((_, self) => seen(self.disconnect())).observe(document, {{childList: true, subtree: true}});
+  }});
+  while (!plots.length || ![...plots].every(done)) await change();
   {PAINTED}
 }}"""
 BARE_PAGE = f"""async ([session, count]) => {{
@@ -64,25 +67,27 @@ def cpu_by_process(browser: Browser) -> dict[int, float]:
     return {process["id"]: 1000 * process["cpuTime"] for process in processes}
 
 
-def time_visit(browser: Browser, page: Page, address: str, script: str, argument: object) -> Timing:
+def time_visit(page: Page, address: str, script: str, argument: object) -> Timing:
+    browser = page.context.browser
     page.goto("about:blank")
+    page.wait_for_timeout(SETTLING_MILLISECONDS)
     before = cpu_by_process(browser)
     page.goto(address, wait_until="commit")
     elapsed = page.evaluate(script, argument)
     return Timing(elapsed, sum(cpu - before.get(process, 0) for process, cpu in cpu_by_process(browser).items()))
 
 
-def report(browser: Browser, server: Server, game: Game, count: int, rounds: int) -> None:
+def report(chromium: BrowserType, server: Server, game: Game, count: int, rounds: int) -> None:
     pages = {
         "ours": (f"{server.url}/#/games/{game.name}/sessions/s", OUR_PAGE, None),
         "bare": (f"{server.url}/healthz", BARE_PAGE, [f"{game.url}/sessions/s", count]),
     }
     timings = defaultdict(list)
     for _, (name, how) in product(range(rounds), pages.items()):
-        with browser.new_context(viewport=WINDOW) as context:
-            page = context.new_page()
+        # A new profile on disk: a private window has no room to cache the compiled library.
+        with chromium.launch_persistent_context("", viewport=WINDOW, **launch_options()) as context:
             for visit in VISITS:
-                timings[name, visit].append(time_visit(browser, page, *how))
+                timings[name, visit].append(time_visit(context.pages[0], *how))
     for visit in VISITS:
         ours, bare = (Timing(*map(statistics.median, zip(*timings[name, visit], strict=True))) for name in pages)
         print(
@@ -99,13 +104,13 @@ def main() -> None:
     with (
         tempfile.TemporaryDirectory() as folder,
         Server(f"sqlite:///{folder}/store.db", "--kept-events", str(options.events), workers=2) as server,
-        chromium() as browser,
+        sync_playwright() as playwright,
     ):
         for recording in (recordings.OPENTTD, recordings.VIZDOOM):
             game = server.game()
             send_session(game, recording, options.events)
             print(f"{options.events:,} events of {recording.name}")
-            report(browser, server, game, options.events, options.rounds)
+            report(playwright.chromium, server, game, options.events, options.rounds)
 
 
 if __name__ == "__main__":

@@ -2,19 +2,12 @@
 
 import os
 import shutil
-from contextlib import closing, contextmanager
-
-from playwright.sync_api import sync_playwright
 
 NAMES = ("chromium", "chromium-browser", "google-chrome")
+WINDOW = {"width": 1280, "height": 900}
 
 
-@contextmanager
-def chromium():
+def launch_options():
     program = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, NAMES)), None)
     assert program, "Chromium is missing; `make test` installs it, or set CHROMIUM to its path"
-    with (
-        sync_playwright() as playwright,
-        closing(playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])) as browser,
-    ):
-        yield browser
+    return {"executable_path": program, "args": ["--disable-gpu"]}

@@ -1,7 +1,7 @@
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import expect, sync_playwright
 
-from tests.web.chromium import chromium
+from tests.web.chromium import WINDOW, launch_options
 
 expect.set_options(timeout=30_000)
 
@@ -13,7 +13,7 @@ REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", ({effectiveDi
 
 @pytest.fixture(scope="session")
 def browser():
-    with chromium() as running:
+    with sync_playwright() as playwright, playwright.chromium.launch(**launch_options()) as running:
         yield running
 
 
@@ -21,7 +21,7 @@ def browser():
 def page(browser):
     """A fresh tab. A script error or a breach of the content security policy fails the test."""
     errors = []
-    with browser.new_context(viewport={"width": 1280, "height": 900}) as context:
+    with browser.new_context(viewport=WINDOW) as context:
         context.add_init_script(REPORT_VIOLATIONS)
         tab = context.new_page()
         tab.on("pageerror", lambda error: errors.append(error))

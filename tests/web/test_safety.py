@@ -1,8 +1,8 @@
 """Keys, headers, and names that look like markup."""
 
+import re
 from urllib.parse import quote
 
-import pytest
 import requests
 from playwright.sync_api import expect
 
@@ -91,18 +91,21 @@ def test_hostile_names_stay_text(page, sqlite_server):
     shows_text()
 
 
-@pytest.mark.parametrize(
-    ("path", "media_type"),
-    [("/", "text/html"), ("/static/js/main.js", "text/javascript"), ("/static/plotly.js", "text/javascript")],
-)
-def test_files_have_strict_headers_and_are_cached(sqlite_server, path, media_type):
-    response = requests.get(sqlite_server.url + path)
-    policy = response.headers["Content-Security-Policy"]
-    assert "default-src 'none'" in policy
-    assert "unsafe" not in policy
-    assert response.headers["X-Content-Type-Options"] == "nosniff"
-    assert response.headers["Content-Type"].startswith(media_type)
-    assert requests.get(response.url, headers={"If-None-Match": response.headers["ETag"]}).status_code == 304
+def test_files_have_strict_headers_and_all_but_the_page_are_cached(sqlite_server):
+    index = requests.get(sqlite_server.url)
+    main = re.search(r'src="(.*main\.js)"', index.text)[1]
+    scripts = [requests.get(f"{sqlite_server.url}/{path}") for path in (main, "static/plotly.js")]
+    for response in (index, *scripts):
+        policy = response.headers["Content-Security-Policy"]
+        assert "default-src 'none'" in policy
+        assert "unsafe" not in policy
+        assert response.headers["X-Content-Type-Options"] == "nosniff"
+    assert index.headers["Cache-Control"] == "no-cache"
+    for script in scripts:
+        assert script.headers["Content-Type"].startswith("text/javascript")
+        assert "max-age" in script.headers["Cache-Control"]
+        assert requests.get(script.url, headers={"If-None-Match": script.headers["ETag"]}).status_code == 304
+    assert requests.get(f"{sqlite_server.url}/static/another-edition/js/main.js").status_code == 404
 
 
 def test_the_chart_library_is_gzipped_for_those_who_take_it(sqlite_server):

@@ -1,14 +1,16 @@
 """The web UI: static files that hold no data, and read all of it from the API."""
 
 import gzip
+import hashlib
 import mimetypes
 from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
 
-from flask import Blueprint, Response, request
+from flask import Blueprint, Response, abort, request, send_from_directory
 
-PLOTLY_MAX_AGE = 7 * 86_400
+STATIC = Path(__file__).with_name("static")
+MAX_AGE = 30 * 86_400
 # With this first line Chromium compiles the library in the background, while the page shows its verdict.
 COMPILE_HINT = b"//# allFunctionsCalledOnLoad\n"
 # plotly.js adds an empty <style> element and fills it through the CSS object model. This is the hash of "".
@@ -26,7 +28,14 @@ SECURITY_HEADERS = {
 # Windows' registry often calls scripts text/plain, and browsers refuse to run modules of that type.
 mimetypes.add_type("text/javascript", ".js")
 
-pages = Blueprint("web", __name__, static_folder="static", static_url_path="/static")
+pages = Blueprint("web", __name__)
+
+
+@cache
+def _edition() -> str:
+    """A digest of the static files. It is in their addresses, so browsers keep them and still see each upgrade."""
+    files = sorted(path for path in STATIC.rglob("*") if path.is_file())
+    return hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest()[:12]
 
 
 @cache
@@ -38,7 +47,15 @@ def _plotly_script(gzipped: bool) -> bytes:
 
 @pages.get("/")
 def index() -> Response:
-    return pages.send_static_file("index.html")
+    page = (STATIC / "index.html").read_text(encoding="utf-8").replace("EDITION", _edition())
+    return Response(page, headers={"Cache-Control": "no-cache"})
+
+
+@pages.get("/static/<edition>/<path:name>")
+def static_file(edition: str, name: str) -> Response:
+    if edition != _edition():  # during a rolling upgrade, one release's file must not be cached as another's
+        abort(404)
+    return send_from_directory(STATIC, name, max_age=MAX_AGE)
 
 
 @pages.get("/static/plotly.js")
@@ -48,7 +65,7 @@ def plotly() -> Response:
     if gzipped:
         response.content_encoding = "gzip"
     response.vary.add("Accept-Encoding")
-    response.cache_control.max_age = PLOTLY_MAX_AGE
+    response.cache_control.max_age = MAX_AGE
     response.add_etag()
     response.make_conditional(request)
     return response
