@@ -12,21 +12,25 @@ REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", ({effectiveDi
 
 
 @pytest.fixture(scope="session")
-def browser():
-    with sync_playwright() as playwright, playwright.chromium.launch(**launch_options()) as running:
-        yield running
+def profile():
+    """One for all tests, so that the chart library is compiled once."""
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch_persistent_context("", viewport=WINDOW, **launch_options()) as context,
+    ):
+        context.add_init_script(REPORT_VIOLATIONS)
+        yield context
 
 
 @pytest.fixture
-def page(browser):
+def page(profile):
     """A fresh tab. A script error or a breach of the content security policy fails the test."""
     errors = []
-    with browser.new_context(viewport=WINDOW) as context:
-        context.add_init_script(REPORT_VIOLATIONS)
-        tab = context.new_page()
+    with profile.new_page() as tab:
         tab.on("pageerror", lambda error: errors.append(error))
         tab.on("console", lambda message: message.type == "error" and message.args and errors.append(message.text))
         yield tab
+    profile.set_offline(False)
     assert errors == []
 
 

@@ -55,9 +55,9 @@ def test_keys(page, tmp_path):
         page.get_by_role("button", name="Confirm").click()
         expect(section(page, "Triage")).to_contain_text("Now confirmed")
 
-        other_tab = page.context.new_page()
-        visit(other_tab, game, "/incidents")
-        expect(other_tab.locator("tbody")).to_contain_text("Confirmed")
+        with page.context.new_page() as other_tab:
+            visit(other_tab, game, "/incidents")
+            expect(other_tab.locator("tbody")).to_contain_text("Confirmed")
         assert not [address for address in addresses if "0123456789abcdef" in address]
 
 
