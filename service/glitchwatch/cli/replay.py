@@ -90,7 +90,6 @@ def _show(replay: "Replay", top: int) -> None:
             "Entity": [each.entity for each in shown],
             "Score": [f"{each.score:.2f}" for each in shown],
             "Label": [each.label or None for each in shown],
-            "Kind": [each.findings[0].kind for each in shown],
             "Finding": [each.findings[0].message for each in shown],
         }
         used = {name: cells for name, cells in columns.items() if any(cell is not None for cell in cells)}
