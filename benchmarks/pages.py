@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
-from playwright.sync_api import Browser, BrowserType, Page, sync_playwright
+from playwright.sync_api import Browser, Page
 
 from glitchwatch.lab import recordings
 from glitchwatch.lab.traces import read_trace
 from tests.servers import Game, Server
-from tests.web.chromium import WINDOW, launch_options
+from tests.web.chromium import chromium_with_profile
 
 SETTLING_MILLISECONDS = 1000  # for the browser to finish starting, or writing its cache
 VISITS = (1, 2, 3)  # the first finds the cache empty, and the last finds compiled code in it
@@ -77,15 +77,14 @@ def time_visit(page: Page, address: str, script: str, argument: object) -> Timin
     return Timing(elapsed, sum(cpu - before.get(process, 0) for process, cpu in cpu_by_process(browser).items()))
 
 
-def report(chromium: BrowserType, server: Server, game: Game, count: int, rounds: int) -> None:
+def report(server: Server, game: Game, count: int, rounds: int) -> None:
     pages = {
         "ours": (f"{server.url}/#/games/{game.name}/sessions/s", OUR_PAGE, None),
         "bare": (f"{server.url}/healthz", BARE_PAGE, [f"{game.url}/sessions/s", count]),
     }
     timings = defaultdict(list)
     for _, (name, how) in product(range(rounds), pages.items()):
-        # A new profile on disk: a private window has no room to cache the compiled library.
-        with chromium.launch_persistent_context("", viewport=WINDOW, **launch_options()) as context:
+        with chromium_with_profile() as context:
             for visit in VISITS:
                 timings[name, visit].append(time_visit(context.pages[0], *how))
     for visit in VISITS:
@@ -104,13 +103,12 @@ def main() -> None:
     with (
         tempfile.TemporaryDirectory() as folder,
         Server(f"sqlite:///{folder}/store.db", "--kept-events", str(options.events), workers=2) as server,
-        sync_playwright() as playwright,
     ):
         for recording in (recordings.OPENTTD, recordings.VIZDOOM):
             game = server.game()
             send_session(game, recording, options.events)
             print(f"{options.events:,} events of {recording.name}")
-            report(playwright.chromium, server, game, options.events, options.rounds)
+            report(server, game, options.events, options.rounds)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.web.chromium import WINDOW, launch_options
+from tests.web.chromium import chromium_with_profile
 
 expect.set_options(timeout=30_000)
 
@@ -11,26 +11,23 @@ REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", ({effectiveDi
 })"""
 
 
-@pytest.fixture(scope="session")
-def profile():
-    """One for all tests, so that the chart library is compiled once."""
-    with (
-        sync_playwright() as playwright,
-        playwright.chromium.launch_persistent_context("", viewport=WINDOW, **launch_options()) as context,
-    ):
+@pytest.fixture(scope="module")  # no wider: while Playwright runs, other modules' tests could not start it
+def browser(tmp_path_factory):
+    """All tests share a profile, so that the chart library is compiled once."""
+    with chromium_with_profile(tmp_path_factory.getbasetemp() / "chromium") as context:
         context.add_init_script(REPORT_VIOLATIONS)
         yield context
 
 
 @pytest.fixture
-def page(profile):
+def page(browser):
     """A fresh tab. A script error or a breach of the content security policy fails the test."""
     errors = []
-    with profile.new_page() as tab:
+    with browser.new_page() as tab:
         tab.on("pageerror", lambda error: errors.append(error))
         tab.on("console", lambda message: message.type == "error" and message.args and errors.append(message.text))
         yield tab
-    profile.set_offline(False)
+    browser.set_offline(False)
     assert errors == []
 
 

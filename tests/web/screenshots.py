@@ -3,12 +3,10 @@
 import tempfile
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
-
 from glitchwatch.lab import demo
 from tests.plays import shop
 from tests.servers import Server
-from tests.web.chromium import WINDOW, launch_options
+from tests.web.chromium import WINDOW, chromium
 from tests.web.reading import visit, wait_for_page
 
 IMAGES = Path(__file__).parents[2] / "docs/images"
@@ -26,8 +24,7 @@ def main():
     with (
         tempfile.TemporaryDirectory() as folder,
         Server(f"sqlite:///{folder}/store.db") as server,
-        sync_playwright() as playwright,
-        playwright.chromium.launch(**launch_options()) as browser,
+        chromium() as browser,
     ):
         page = browser.new_page(device_scale_factor=1.25)
         demo.demonstrate("127.0.0.1", server.port)
