@@ -3,12 +3,14 @@ import json
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from playwright.sync_api import sync_playwright
 from sklearn.metrics import average_precision_score, roc_auc_score
 from sklearn.neighbors import LocalOutlierFactor
 
@@ -19,7 +21,7 @@ from glitchwatch.lab.faults import plant_faults
 from glitchwatch.lab.files import LabError
 from glitchwatch.lab.traces import Trace, read_trace, write_trace
 from tests.servers import wait_until
-from tests.web.chromium import chromium
+from tests.web.chromium import launch_options
 
 ROWS = np.random.default_rng(0).normal(size=(300, 4)) * np.where(np.arange(300) < 15, 2.5, 1)[:, None]
 OUTLIERS = np.arange(300) < 15
@@ -142,7 +144,12 @@ def test_the_report_draws_its_charts_offline_and_shows_names_as_text():
     Path("mine.py").rename("<u>m.py")
     assert bench(f"--data {name}.csv --detector knn lof <u>m.py --jobs 1", "knn.k 1 9 4").exit_code == 0
     assert results()[0]["data"] == f"'{name}"
-    with chromium() as browser:
+    with ThreadPoolExecutor() as thread:  # the web tests may hold this thread's one Playwright
+        thread.submit(look_at_report, name).result()
+
+
+def look_at_report(name):
+    with sync_playwright() as playwright, playwright.chromium.launch(**launch_options()) as browser:
         page, problems = browser.new_page(offline=True), []
         page.on("pageerror", problems.append)
         page.goto(Path("results.html").resolve().as_uri())
