@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from playwright.sync_api import sync_playwright
 from sklearn.metrics import average_precision_score, roc_auc_score
 from sklearn.neighbors import LocalOutlierFactor
 
@@ -21,7 +20,7 @@ from glitchwatch.lab.faults import plant_faults
 from glitchwatch.lab.files import LabError
 from glitchwatch.lab.traces import Trace, read_trace, write_trace
 from tests.servers import wait_until
-from tests.web.chromium import launch_options
+from tests.web.chromium import chromium
 
 ROWS = np.random.default_rng(0).normal(size=(300, 4)) * np.where(np.arange(300) < 15, 2.5, 1)[:, None]
 OUTLIERS = np.arange(300) < 15
@@ -149,7 +148,7 @@ def test_the_report_draws_its_charts_offline_and_shows_names_as_text():
 
 
 def look_at_report(name):
-    with sync_playwright() as playwright, playwright.chromium.launch(**launch_options()) as browser:
+    with chromium() as browser:
         page, problems = browser.new_page(offline=True), []
         page.on("pageerror", problems.append)
         page.goto(Path("results.html").resolve().as_uri())
