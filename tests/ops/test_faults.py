@@ -122,6 +122,7 @@ def test_a_full_redis_can_be_read_and_emptied(store):
         wait_until(lambda: list(lists_of(game)[0]) == ["kept"] and game.get("/builds/1")["anomalies"] == 1)
 
 
+@pytest.mark.slow
 def test_a_backup_is_restored_as_the_manual_says(store, tmp_path):
     with Server(store.url) as server:
         game, play = server.game(), [*shop(500), NAN]

@@ -122,12 +122,21 @@ def test_install_upgrade_and_rollback_keep_the_secrets(namespace):
 
 def test_a_key_is_rotated_as_the_manual_says(namespace):
     installed, new = namespace.deploy({}), fresh_name()
-    old = installed.secret("glitchwatch-keys")
-    both = namespace.deploy({"auth": {"keys": {"ingest": new}, "extraKeys": [f"{old['ingest']}:ingest"]}})
-    assert {f"{key}:ingest" for key in (new, old["ingest"])} < set(secrets_of(both)[0]["api-keys"].split(","))
+    old, upgrade = installed.secret("glitchwatch-keys"), ["upgrade", "glitchwatch", CHART, "--reuse-values"]
+    namespace.helm(*upgrade, "--set", f"auth.keys.ingest={new},auth.extraKeys={{{old['ingest']}:ingest}}")
+    both, wanted = namespace.objects(), f"{old['admin']}:admin,{new}:ingest,{old['read']}:read"
+    assert both.secret("glitchwatch-keys")["api-keys"] == f"{wanted},{old['ingest']}:ingest"
     assert pods_of(both)[0] != pods_of(installed)[0]
-    keys = namespace.deploy({"auth": {"extraKeys": []}}).secret("glitchwatch-keys")
-    assert keys["api-keys"] == f"{old['admin']}:admin,{new}:ingest,{old['read']}:read"
+    namespace.helm(*upgrade, "--set-json", "auth.extraKeys=[]")
+    assert namespace.objects().secret("glitchwatch-keys")["api-keys"] == wanted
+
+
+def test_a_new_redis_password_restarts_redis_and_the_service(namespace):
+    installed = namespace.deploy({})
+    namespace.kubectl("delete", "secret", "glitchwatch-redis")
+    renewed = namespace.deploy({})
+    assert [new == old for new, old in zip(secrets_of(renewed), secrets_of(installed), strict=True)] == [True, False]
+    assert all(new != old for new, old in zip(pods_of(renewed), pods_of(installed), strict=True))
 
 
 @pytest.mark.parametrize("values", [{}, EXTERNAL])

@@ -43,6 +43,7 @@ def test_a_store_that_comes_late_can_be_waited_for(tmp_path):
                 server.kill()
 
 
+@pytest.mark.slow
 def test_a_stop_leaves_no_files(redis_url, tmp_path):
     with Server(redis_url, environment={"TMPDIR": str(tmp_path)}) as server:
         server.game().send("s", [NAN])

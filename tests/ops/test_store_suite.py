@@ -8,11 +8,11 @@ from tests.store.test_stores import *  # noqa: F403
 
 SETUPS = [
     ("single", "tls", "redis"),
-    ("sentinel", "plain", "redis"),
     ("sentinel", "tls", "redis"),
-    ("cluster", "plain", "redis"),
     ("cluster", "tls", "redis"),
     pytest.param(("single", "plain", "valkey"), marks=pytest.mark.toolchains),
+    pytest.param(("sentinel", "plain", "redis"), marks=pytest.mark.slow),
+    pytest.param(("cluster", "plain", "redis"), marks=pytest.mark.slow),
     pytest.param(("sentinel", "tls", "valkey"), marks=pytest.mark.slow),
     pytest.param(("cluster", "tls", "valkey"), marks=pytest.mark.slow),
 ]
