@@ -39,6 +39,8 @@ paths:
           $ref: '#/components/responses/403'
         '404':
           $ref: '#/components/responses/404'
+        '408':
+          $ref: '#/components/responses/408'
         '409':
           $ref: '#/components/responses/409'
         '413':
@@ -352,6 +354,8 @@ paths:
           $ref: '#/components/responses/403'
         '404':
           $ref: '#/components/responses/404'
+        '408':
+          $ref: '#/components/responses/408'
         '409':
           $ref: '#/components/responses/409'
         '413':
@@ -795,6 +799,8 @@ paths:
           $ref: '#/components/responses/403'
         '404':
           $ref: '#/components/responses/404'
+        '408':
+          $ref: '#/components/responses/408'
         '413':
           $ref: '#/components/responses/413'
         '415':
@@ -976,6 +982,8 @@ paths:
           $ref: '#/components/responses/403'
         '404':
           $ref: '#/components/responses/404'
+        '408':
+          $ref: '#/components/responses/408'
         '409':
           $ref: '#/components/responses/409'
         '413':
@@ -1141,6 +1149,8 @@ paths:
           $ref: '#/components/responses/403'
         '404':
           $ref: '#/components/responses/404'
+        '408':
+          $ref: '#/components/responses/408'
         '409':
           $ref: '#/components/responses/409'
         '413':
@@ -1256,6 +1266,8 @@ paths:
           $ref: '#/components/responses/403'
         '404':
           $ref: '#/components/responses/404'
+        '408':
+          $ref: '#/components/responses/408'
         '409':
           $ref: '#/components/responses/409'
         '413':
@@ -1437,6 +1449,12 @@ components:
             $ref: '#/components/schemas/Problem'
     '404':
       description: Something that the path or the body names does not exist.
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+    '408':
+      description: The body arrived too slowly.
       content:
         application/problem+json:
           schema:

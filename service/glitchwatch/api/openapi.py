@@ -21,6 +21,7 @@ ERRORS = {
     401: "No valid API key.",
     403: "The key lacks the scope or is for another game; or, without keys, the Host or Origin is foreign.",
     404: "Something that the path or the body names does not exist.",
+    408: "The body arrived too slowly.",
     409: "The request contradicts what is stored.",
     413: "The body, or its number of events, is over a limit.",
     415: "The Content-Encoding is not gzip.",

@@ -98,7 +98,7 @@ class Routes(Blueprint):  # type: ignore[misc]
         statuses = {403, *errors}
         statuses |= {401, 422, 429, 503} if scope else set()
         statuses |= {404} if "<" in rule else set()
-        statuses |= {400, 413, 415} if body else set()
+        statuses |= {400, 408, 413, 415} if body else set()
 
         def register(handler: Handler) -> Handler:
             parsing = (
