@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
-export PATH := $(BIN):$(CURDIR)/.tools/redis/bin:$(CURDIR)/.tools/chromium/bin:$(PATH)
+export PATH := $(BIN):$(CURDIR)/.tools/redis/bin:$(PATH)
 
 # Tests of the C# and C++ clients, the live game and the chart need large tools; `make test TOOLCHAINS=1` installs them.
 MARKS := not slow $(if $(TOOLCHAINS),,and not toolchains)

@@ -87,6 +87,8 @@ def _lines(data: bytes, limits: Limits) -> Iterator[bytes]:
 
 
 def read_file(data: bytes, limits: Limits) -> Iterator[Run]:
+    if not data:
+        raise Malformed("the body is empty; send a baseline file as it was exported")
     for number, line in enumerate(_lines(data, limits), 1):
         try:
             if number == 1:
