@@ -1,5 +1,6 @@
 """gunicorn's threaded worker, with deadlines for clients. The plain one waits for them without end."""
 
+import select
 import socket
 import time
 from contextlib import suppress
@@ -11,6 +12,8 @@ from gunicorn.workers.gthread import ThreadWorker
 from glitchwatch.api.capacity import CROWDED_CLIENT_SECONDS
 
 CHECK_SECONDS = 0.5
+LINGER_MILLISECONDS = 20
+MOST_BUSY_THREADS = 32  # past this, connections take turns through the main loop
 TIMEOUTS_TO_ANSWER = 10  # for the wait, the work and a long download together
 
 
@@ -28,7 +31,19 @@ class Worker(ThreadWorker):  # type: ignore[misc]
         self._checked = 0.0
 
     def handle(self, conn: Any) -> Any:
-        """Serve one request, in a thread of the pool."""
+        """Serve a connection while it is busy. Handing it to the main loop and back costs a tenth of a request."""
+        while (outcome := self._serve_request(conn)) is True and self._sends_again_soon(conn):
+            pass
+        return outcome
+
+    def _sends_again_soon(self, conn: Any) -> bool:
+        if not self.alive or len(self._served_since) > MOST_BUSY_THREADS or conn.parser.unreader.buf.tell():
+            return False
+        waiting = select.poll()
+        waiting.register(conn.sock, select.POLLIN)
+        return bool(waiting.poll(LINGER_MILLISECONDS))
+
+    def _serve_request(self, conn: Any) -> Any:
         self._served_since[conn.sock] = time.monotonic()
         try:
             if not (stays_open := super().handle(conn)):
