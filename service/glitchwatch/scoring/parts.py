@@ -14,7 +14,6 @@ class Parts:
 
     def __init__(self) -> None:
         self.held: dict[str, bytes | None] = {}
-        self.changed: dict[str, bytes | None] = {}
 
     def fetch(self, names: Iterable[str] | None) -> None:
         """Have these parts at hand, or all for None, in at most one call to the store."""
@@ -25,9 +24,11 @@ class Parts:
         return self.held.get(name)
 
     def put(self, name: str, value: bytes | None) -> None:
-        if value is None and self.held.get(name, b"") is None and name not in self.changed:
-            return
-        self.held[name] = self.changed[name] = value
+        """None drops the part."""
+        if value is None:
+            self.held.pop(name, None)
+        else:
+            self.held[name] = value
 
     def starting_with(self, prefix: str) -> dict[str, bytes]:
         self.fetch(None)
@@ -35,13 +36,13 @@ class Parts:
 
 
 class StoredParts(Parts):
-    """Parts that are read when needed, all from one commit of the session."""
+    """Parts that are read when needed, all from one commit of the session. None is held for one known to be absent."""
 
     def __init__(self, store: Store, session: str, names: list[str]) -> None:
-        super().__init__()
         self._store, self._session = store, session
         self.token, found = store.read(session, names)
         self.held = dict.fromkeys(names) | found
+        self.changed: dict[str, bytes | None] = {}
         self._complete = not self.token
 
     def fetch(self, names: Iterable[str] | None) -> None:
@@ -53,3 +54,7 @@ class StoredParts(Parts):
             raise Overtaken
         self.held = dict.fromkeys(missing or ()) | found | self.held
         self._complete = missing is None
+
+    def put(self, name: str, value: bytes | None) -> None:
+        if value is not None or self.held.get(name, b"") is not None:
+            self.held[name] = self.changed[name] = value
