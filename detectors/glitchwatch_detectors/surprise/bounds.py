@@ -11,21 +11,60 @@ FIRM_TOUCHES = 3
 """A bound on which the level has landed so often is a limit and not just a record."""
 FIRST_NEGATIVE = 0.3
 NEW_LEVEL = 3.0
+"""How much likelier than an exception to any other law a first negative level is, and a new one in a fixed set."""
+FEWEST_LANDINGS = 30
 
 
 @step
-def edge(variable: Record, level: float) -> int:
-    """1 at zero or a firm lower bound, 2 at a firm upper bound, else 0."""
-    low, high = variable.bounds[DOWN], variable.bounds[UP]
-    if level == low.level and (level == 0 or low.touches >= FIRM_TOUCHES):
-        return 1
-    return 2 if level == high.level and (level == 0 or high.touches >= FIRM_TOUCHES) else 0
+def edge(variable: Record, level: float, noise: float) -> int:
+    """1 at a lower bound that is firm or zero, 2 at such an upper bound, else 0."""
+    for side in (DOWN, UP):
+        bound = variable.bounds[side]
+        if abs(level - bound.level) <= noise and (bound.level == 0 or bound.touches >= FIRM_TOUCHES):
+            return 1 + side
+    return 0
 
 
 @step
 def ceiling(variable: Record, levels: Floats) -> float:
     """The level of the variable that this one has often reached and never passed, or NaN."""
     return float(levels[variable.ceiling]) if variable.ceiling_touches >= FIRM_TOUCHES else math.nan
+
+
+@step
+def at_edge(variable: Record, levels: Floats, v: int) -> bool:
+    """Whether a limit may be what keeps the variable still."""
+    return bool(levels[v] == 0 or edge(variable, levels[v], 0.0) > 0 or levels[v] == ceiling(variable, levels))
+
+
+@step
+def clamped(move: Record, variable: Record, change: float) -> float:
+    """A change cut short at the limit that it would pass, as games do."""
+    low, high = variable.bounds[DOWN], variable.bounds[UP]
+    if change > move.refill > move.noise and max(high.touches, variable.ceiling_touches) >= FIRM_TOUCHES:
+        return float(move.refill)
+    if change < low.level - move.before < -move.noise and low.touches >= FIRM_TOUCHES:
+        return float(low.level - move.before)
+    return change
+
+
+@step
+def full(variable: Record, levels: Floats) -> float:
+    """The level to which a refill would go."""
+    top = ceiling(variable, levels)
+    return float(variable.bounds[UP].level) if math.isnan(top) and variable.bounds[UP].touches > 0 else top
+
+
+@step
+def _leaves_set(variable: Record, before: float, level: float, noise: float) -> bool:
+    """Whether a variable that has only ever taken a few values goes from one of them to another value."""
+    if variable.new_landings > len(variable.levels) or variable.known_landings < FEWEST_LANDINGS:
+        return False
+    return (
+        tallies.share(variable.levels, before, noise, math.nan)
+        > 0
+        == tallies.share(variable.levels, level, noise, math.nan)
+    )
 
 
 @step
@@ -48,9 +87,8 @@ def breach(move: Record, variable: Record, levels: Floats, level: float) -> tupl
             negative = FIRST_NEGATIVE * tallies.exception_rate(0.0, variable.near_zero)
             if negative < chance:
                 chance, limit = negative, 0.0
-    elif variable.known_landings > 30 and tallies.share(variable.levels, level, move.noise, math.nan) == 0:
-        if tallies.share(variable.levels, move.before, move.noise, math.nan) > 0:
-            chance = NEW_LEVEL * tallies.exception_rate(0.0, variable.known_landings)
+    elif _leaves_set(variable, move.before, level, move.noise):
+        chance = NEW_LEVEL * tallies.exception_rate(0.0, variable.known_landings)
     return min(chance, 1.0), limit
 
 
@@ -81,13 +119,14 @@ def learn_level(move: Record, variable: Record, levels: Floats) -> None:
         variable.near_zero += 1
     known = tallies.add_level(variable.levels, move.level, move.noise)
     variable.known_landings = variable.known_landings + 1 if known else 0
+    variable.new_landings += not known
 
     if variable.ceiling_touches > 0:
         if move.level > levels[variable.ceiling] + move.noise:
             variable.ceiling_touches = 0
         elif move.change > 0 and move.level >= levels[variable.ceiling] - move.noise:
             variable.ceiling_touches += 1
-    elif move.change > 0 and move.level != 0:
+    elif move.change > 0 and abs(move.level) > 3 * move.grain:  # small numbers are often equal by chance
         variable.ceiling = NOBODY
         for other in range(len(levels)):
             if levels[other] == move.level and other != move.variable:

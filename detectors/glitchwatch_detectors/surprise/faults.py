@@ -9,123 +9,171 @@ import numpy as np
 
 from glitchwatch_detectors.compiled import step
 from glitchwatch_detectors.contract import Floats
-from glitchwatch_detectors.surprise import bounds, company, forecast, tallies
+from glitchwatch_detectors.surprise import bounds, company, forecast, oddities, precision
 from glitchwatch_detectors.surprise.layout import (
     DOUBLED,
-    DOWN,
     FLIP,
-    GUESSES,
     JUMP,
+    OFF_BY_ONE,
     OUT_OF_RANGE,
     OVERFLOW,
+    RATIO,
+    RELATION,
     RESET,
     UNEXPECTED,
-    UP,
     Record,
 )
 
-FAULT_RATE = 0.005
+FAULT_RATE = 0.03
 """The prior share of faulty events. Variables share it equally, since bugs live in rarely run code."""
-MOST_FAULTY = 0.03
-"""The prior share of faulty changes, for however rare a variable."""
+LEAST_FAULTY = 0.006
+MOST_FAULTY = 0.24
+"""The limits on the prior share of faulty changes, for the busiest variable and for the rarest."""
 
 # Each fault's share of the prior.
 JUMP_SHARE = 0.4
-FLIP_SHARE = 0.1
-DOUBLED_SHARE = 0.1
-RESET_SHARE = 0.05
+FLIP_SHARE = 0.04
+DOUBLED_SHARE = 0.05
+OFF_BY_ONE_SHARE = 0.04
+RESET_SHARE = 0.1
 OVERFLOW_SHARE = 0.1
-UNEXPECTED_SHARE = 0.1
-MISSING_SHARE = 0.1
-
-UNCLAMPED = 0.01
+UNEXPECTED_SHARE = 0.08
+UNCLAMPED = 0.04
 """The prior chance that a limit is not enforced when an ordinary change would pass it."""
+
 JUMP_RANGE = 10.0
-"""A jump's distance from the expected change is log-uniform, over about so many e-folds, both signs together."""
+"""A jump's distance from the expected change is log-uniform over about so many e-folds, both signs together..."""
 JUMP_FLOOR = 0.5
+"""...from this share of the typical change upwards."""
+REVERSED = 0.5
+SHRUNK = 0.3
+"""How much rarer than an inflated change a jump is that goes the other way, or that falls short."""
+COUNTABLE = 30
+"""A change of at most so many grains is a count, which can be off by one, or odd and so not doubled."""
+CERTAIN_OVERFLOW = 50.0
+"""An overflow fails a session, so it is named only when it is so many times likelier than all else."""
+
 PLAINLY_HONEST = -9.0
-WORD_SIZES = (2.0**8, 2.0**16, 2.0**32, 2.0**64)
+"""Below this evidence for a jump, the named faults are not worth trying."""
 SIZE_WEIGHT = 0.3
-FEWEST_MOVES = 3.0
-YOUTH = 10.0
+"""Evidence for each e-fold of error, so that among equally certain faults the larger comes first."""
+MILD = 3.0
+MILD_SLOPE = 0.3
+"""Evidence beyond MILD counts for so much if the change may be a new mechanic, which must not fail a session."""
+FEWEST_MOVES = 3
+YOUTH = 7.5
+"""Taken off the evidence, divided by the number of the variable's moves: each has its own warm-up."""
+STRANGE_EVENT = 2.0
+"""Taken off the evidence, divided by how often the rest of the event has been seen."""
 
 
 @step
 def prior(model: Record, variable: Record) -> float:
     """The chance that a given change of this variable is faulty."""
-    return min(FAULT_RATE / (max(model.active, 1.0) * company.rate(model, variable)), MOST_FAULTY)
+    return min(LEAST_FAULTY + FAULT_RATE / (max(model.active, 1.0) * company.rate(model, variable)), MOST_FAULTY)
 
 
 @step
-def expected_change(move: Record, variable: Record, context: Record) -> float:
+def _original(move: Record, variable: Record, kind: int) -> tuple[float, float]:
+    """The honest change that this kind of fault turns into the one seen (0 if there is none), and the kind's share."""
+    grains = abs(np.rint(move.change / move.grain))
+    if kind == FLIP:
+        return -move.change, FLIP_SHARE
+    if kind == DOUBLED:
+        return move.change / 2 if grains % 2 == 0 or grains > COUNTABLE else 0.0, DOUBLED_SHARE
+    if kind == OFF_BY_ONE:
+        return move.change - math.copysign(
+            move.grain, move.change
+        ) if 2 < grains <= COUNTABLE else 0.0, OFF_BY_ONE_SHARE
+    word = precision.wrapped_word(move, variable.typical)
+    unwrapped = move.change - math.copysign(word, move.change)
+    if abs(unwrapped) <= move.noise:  # beside 2^64, a float has no digits left for it
+        unwrapped = move.expected
+    return unwrapped if word > 0 else 0.0, OVERFLOW_SHARE
+
+
+@step
+def _wild(move: Record, variable: Record, distance: float) -> float:
+    """The probability that a fault of no particular form lands at this distance from the honest change."""
+    return float(forecast.cell(move, move.change) / (JUMP_RANGE * (abs(distance) + JUMP_FLOOR * variable.typical)))
+
+
+@step
+def _jump(move: Record, variable: Record) -> float:
+    way = REVERSED if move.change * move.expected < 0 else SHRUNK if abs(move.change) < abs(move.expected) else 1.0
+    return JUMP_SHARE * way * _wild(move, variable, move.change - move.expected)
+
+
+@step
+def _try_named_faults(move: Record, variable: Record, context: Record, levels: Floats, faulty: float) -> float:
+    """Fill in their odds. Returns the probability of the change as one of their honest lookalikes."""
+    lookalike = 0.0
+    for kind in range(FLIP, OVERFLOW + 1):
+        if kind == RESET:
+            fit, share = 1.0 if move.level == 0 else 0.0, RESET_SHARE
+        else:
+            change, share = _original(move, variable, kind)
+            fit = forecast.probability(move, variable, context, change) if change != 0 else 0.0
+            if kind != OVERFLOW and change != 0:
+                fit *= bounds.breach(move, variable, levels, move.level + (change - move.change))[0]
+        move.odds[kind] = faulty * share * fit
+        lookalike += fit * oddities.lookalike_rate(variable, kind)
+    forecast.probability(move, variable, context, move.change)  # learning needs the fits of the change itself
+    return lookalike
+
+
+@step
+def _name_fault(move: Record, honest: float) -> float:
+    """Pick the likeliest kind, and return the odds of all kinds together."""
+    total = 0.0
+    for kind in range(UNEXPECTED + 1):
+        total += move.odds[kind]
+        if move.odds[kind] > move.odds[move.kind] and kind != OVERFLOW:
+            move.kind = kind
+    # A reset from just below a word's end is a wrap, so it is no rival.
+    if move.odds[OVERFLOW] > CERTAIN_OVERFLOW * (total - move.odds[OVERFLOW] - move.odds[RESET] + honest):
+        move.kind = OVERFLOW
+    return total
+
+
+@step
+def _may_be_a_new_mechanic(move: Record, variable: Record) -> bool:
+    """Whether the change only breaks the variable's own habits and leads to an ordinary level, as a first meal does."""
     stage = forecast.likeliest_stage(move)
-    if stage < GUESSES:
-        return float(move.guesses[stage])
-    if context.weight > 0:
-        return float(context.changes[tallies.commonest(context.changes)].value)
-    return float(variable.changes[tallies.commonest(variable.changes)].value)
-
-
-@step
-def severity(variable: Record, error: float) -> float:
-    """Added to the evidence, so that among equally certain faults the larger comes first."""
-    return SIZE_WEIGHT * math.log1p(abs(error) / variable.typical)
-
-
-@step
-def wrapped_word(move: Record, variable: Record) -> float:
-    """The size of the machine word that the change is nearly as large as, or 0."""
-    for word in WORD_SIZES:
-        if abs(abs(move.change) - word) < word / 4 and variable.typical < word / 32:
-            fits = not max(abs(move.level), abs(move.before)) >= word
-            return word if word > WORD_SIZES[0] or (fits and move.change == np.floor(move.change)) else 0.0
-    return 0.0
-
-
-@step
-def _if_honest(move: Record, variable: Record, context: Record, levels: Floats, change: float) -> float:
-    """The probability of the change that a fault would have corrupted into the one seen."""
-    if abs(change) <= move.noise:
-        return 0.0
-    chance = bounds.breach(move, variable, levels, move.level + (change - move.change))[0]
-    return chance * forecast.probability(move, variable, context, change)
+    related = stage == RELATION or (stage <= RATIO and move.lead_rate < 0.9)
+    return not related and (move.level == 0 or bounds.within(variable, move.level))
 
 
 @step
 def weigh(move: Record, model: Record, variable: Record, context: Record, levels: Floats) -> None:
-    """Set the move's evidence and its likeliest kind of fault. Leaves the change's own fits in `move`."""
+    """Set the move's evidence and its likeliest kind of fault."""
     ordinary = forecast.probability(move, variable, context, move.change)
-    moves = variable.moves[DOWN] + variable.moves[UP]
-    move.kind, move.evidence = JUMP, -math.inf
-    if moves < FEWEST_MOVES:
+    move.expected = forecast.expected_change(move, variable, context)
+    move.kind, move.evidence, move.resemblance = JUMP, -math.inf, 0.0
+    if variable.moves < FEWEST_MOVES:
+        word = precision.wrapped_word(move, variable.typical)
+        if word > 2**8 and abs(abs(move.change) / word - 1) < 2**-8:
+            move.evidence = 1.0  # too early to be sure of, but it must not become the variable's idea of normal
         return
     passable = bounds.breach(move, variable, levels, move.level)[0]
-    faulty = prior(model, variable)
-    error = move.change - expected_change(move, variable, context)
-    floor = JUMP_FLOOR * variable.typical
-    best = total = faulty * JUMP_SHARE * move.cell / (JUMP_RANGE * (abs(error) + floor))
-    unexpected = FAULT_RATE / model.active * UNEXPECTED_SHARE * (1 - move.chance) / move.chance
-    unexpected *= move.cell / (JUMP_RANGE * (abs(move.change) + floor))
-    suspicious = move.level == 0 or passable < 1 or total + unexpected > ordinary * math.exp(PLAINLY_HONEST)
-    if suspicious:
-        word = wrapped_word(move, variable)
-        for kind in range(FLIP, UNEXPECTED + 1):
-            odds = 0.0
-            if kind == FLIP:
-                odds = faulty * FLIP_SHARE * _if_honest(move, variable, context, levels, -move.change)
-            elif kind == DOUBLED and np.rint(move.change / move.cell) % 2 == 0:
-                odds = faulty * DOUBLED_SHARE * _if_honest(move, variable, context, levels, move.change / 2)
-            elif kind == RESET and move.level == 0:
-                odds = faulty * RESET_SHARE
-            elif kind == OVERFLOW and word > 0:
-                unwrapped = move.change - math.copysign(word, move.change)
-                odds = faulty * OVERFLOW_SHARE * forecast.probability(move, variable, context, unwrapped or move.cell)
-            elif kind == OUT_OF_RANGE and passable < 1:
-                odds = UNCLAMPED * ordinary * (1 - passable)
-            elif kind == UNEXPECTED:
-                odds = unexpected
-            total += odds
-            if odds > best:
-                move.kind, best = kind, odds
-        forecast.probability(move, variable, context, move.change)
-    move.evidence = math.log(total / (ordinary * passable)) + severity(variable, error) - YOUTH / moves
+    faulty, honest = prior(model, variable), ordinary * passable
+    for kind in range(FLIP, OVERFLOW + 1):
+        move.odds[kind] = 0.0
+    move.odds[JUMP] = faulty * _jump(move, variable)
+    move.odds[OUT_OF_RANGE] = UNCLAMPED * ordinary * (1 - passable)
+    out_of_turn = FAULT_RATE / model.active * (1 - move.chance) / move.chance
+    move.odds[UNEXPECTED] = UNEXPECTED_SHARE * out_of_turn * _wild(move, variable, move.change)
+    excused = 0.0
+    if move.level == 0 or move.odds[JUMP] + move.odds[UNEXPECTED] > honest * math.exp(PLAINLY_HONEST):
+        excused = _try_named_faults(move, variable, context, levels, faulty) + oddities.probability(move, variable)
+    fault = _name_fault(move, honest)
+    move.resemblance = move.odds[move.kind] / (move.odds[move.kind] + honest)
+
+    recent = forecast.recent_size(context) if context.weight > 0 else 0.0
+    scale = variable.typical + 0.5 * max(abs(move.expected), recent)
+    move.evidence = math.log(fault / (honest + excused * passable))
+    move.evidence += SIZE_WEIGHT * math.log1p(abs(move.change - move.expected) / scale)
+    move.evidence -= YOUTH / variable.moves + STRANGE_EVENT / (1.0 + max(move.precedents, context.weight))
+    move.evidence -= oddities.allowance(move, model, variable)
+    if move.evidence > MILD and move.kind != OVERFLOW and _may_be_a_new_mechanic(move, variable):
+        move.evidence = MILD + MILD_SLOPE * (move.evidence - MILD)

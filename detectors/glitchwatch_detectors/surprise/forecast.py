@@ -7,150 +7,160 @@ So one stage that has always been right makes every other change improbable.
 
 import math
 
+import numpy as np
+
 from glitchwatch_detectors.compiled import step
 from glitchwatch_detectors.surprise import tallies
 from glitchwatch_detectors.surprise.layout import (
     ANY_CHANGE,
     ANY_LEVEL,
     ANY_SIZE,
-    DOWN,
+    EMPTY,
     ERROR_BINS,
     GUESSES,
     LOCAL_CHANGE,
     LOCAL_LEVEL,
     LOCAL_SIZE,
-    PACED,
-    RATIO,
+    PROPORTION,
+    RECENT_SIZE,
+    REFILL,
+    RELATION,
     REPEAT,
     STAGES,
-    TREND,
-    UP,
     Record,
 )
 
-FIRST_TRUST = 0.2
-FIRST_SIZE_TRUST = 0.6
-INHERITED_CASES = 1.5
-"""What the variable's other contexts have taught counts as so many cases in this one."""
-YOUNG_CONTEXT = 20.0
 WIDEST_ERROR = 0.5
-"""A guess that is off by more than this share of its scale has missed."""
-TYPICAL_IN_SCALE = 0.5
-ERROR_PRIOR = 0.05
+"""A guess that is off by more than this share of itself, plus half the typical change, has missed."""
+ERROR_PRIOR = 0.2
+"""The cases that each size of error starts with."""
+FINEST_CELL = 0.002
+"""Designers like round numbers, so two values agree by chance at least about this often."""
+NEAR_WIDTH = 1.25
+"""A normal distribution's standard deviation over its mean deviation."""
 TAIL_WIDTH = 0.6
 TAIL_WIDTH_BY_SPREAD = 0.3
-SIZE_MEMORY = 64.0
-RATIO_VOTES = 4.0
+"""The tail falls by an e-fold over so many e-folds of size, and this share of the spread of log sizes."""
+NEW_SIGN = 0.5
+ONE_WAY = 60.0
+"""The tail's weight for a direction never taken, which halves after so many moves: some totals only rise."""
 
 
 @step
-def guess_course(move: Record, context: Record, trace: Record) -> None:
-    """Guess from the lead's change and from the entity's last changes. NaN abstains."""
-    move.guesses[RATIO] = context.ratio * move.lead_change if context.ratio_votes > 0 else math.nan
-    move.guesses[REPEAT] = trace.change if trace.change != 0 else math.nan
-    bending = trace.earlier != 0 and abs(trace.change - trace.earlier) > move.noise
-    move.guesses[TREND] = 2 * trace.change - trace.earlier if bending else math.nan
-    uneven = trace.gap > 0 and move.gap > 0 and abs(move.gap - trace.gap) > 1e-4 * move.gap
-    move.guesses[PACED] = trace.change * move.gap / trace.gap if uneven else math.nan
+def cell(move: Record, change: float) -> float:
+    """The width of the range of changes that count as this one: it turns a density into a probability."""
+    return float(max(move.grain, FINEST_CELL * abs(change)))
 
 
 @step
-def weigh_stages(move: Record, variable: Record, context: Record) -> None:
-    for stage in range(STAGES):
-        if stage < GUESSES:
-            abstains = not abs(move.guesses[stage]) > move.noise
-        elif stage in (LOCAL_LEVEL, ANY_LEVEL):
-            abstains = math.isnan(move.level) or (stage == LOCAL_LEVEL and context.weight == 0)
-        else:
-            abstains = context.weight == 0 and stage in (LOCAL_CHANGE, LOCAL_SIZE)
-        if abstains:
-            move.trust[stage], move.doubt[stage] = 0.0, 1.0
-            continue
-        general, local = variable.gates[move.mood, stage], context.gates[move.mood, stage]
-        first = FIRST_SIZE_TRUST if stage >= LOCAL_SIZE else FIRST_TRUST
-        inherited = (general.misses + 1.0 - first) / (general.hits + general.misses + 1.0)
-        cases = local.hits + local.misses
-        prior = INHERITED_CASES
-        if stage < LOCAL_SIZE:
-            prior *= tallies.LAW_CASES / (tallies.LAW_CASES + local.hits)
-        doubt = (local.misses + prior * inherited) / (cases + prior)
-        move.trust[stage], move.doubt[stage] = 1.0 - doubt, doubt
+def log_cell(move: Record, change: float) -> float:
+    """The same for a density of log |change|."""
+    return min(cell(move, change) / abs(change), math.log(2.0))
+
+
+@step
+def is_loose(stage: int) -> bool:
+    """Whether a stage's guess may be a little off. The others are right or wrong."""
+    return stage == RELATION or REPEAT <= stage < GUESSES
 
 
 @step
 def error_scale(variable: Record, guess: float) -> float:
-    return float(WIDEST_ERROR * (abs(guess) + TYPICAL_IN_SCALE * variable.typical))
+    return float(WIDEST_ERROR * (abs(guess) + 0.5 * variable.typical))
 
 
 @step
-def _error_bin(move: Record, scale: float, error: float) -> int:
-    """0 for an exact guess, then one bin for each halving of the error below `scale`; -1 for a miss."""
-    if error <= 0.5 * move.cell:
+def is_exact(move: Record, guess: float, change: float) -> bool:
+    return bool(abs(change - guess) <= max(0.5 * move.grain, 2e-7 * abs(change)))
+
+
+@step
+def error_bin(move: Record, variable: Record, guess: float, change: float) -> int:
+    """0 for an exact guess, then one bin for each halving of the error below its scale; -1 for a miss."""
+    if is_exact(move, guess, change):
         return 0
-    if not error < scale:
-        return -1
-    return min(1 - math.frexp(error / scale)[1], ERROR_BINS - 1)
+    error = abs(change - guess) / error_scale(variable, guess)
+    return min(1 - math.frexp(error)[1], ERROR_BINS - 1) if error < 1 else -1
 
 
 @step
-def _guess_fit(move: Record, variable: Record, stage: int, change: float) -> float:
-    scale = error_scale(variable, move.guesses[stage])
-    index = _error_bin(move, scale, abs(change - move.guesses[stage]))
-    move.exact[stage] = index == 0
+def _loose_fit(move: Record, variable: Record, stage: int, change: float) -> float:
+    index = error_bin(move, variable, move.guesses[stage], change)
     if index < 0:
         return 0.0
-    total = variable.error_totals[stage]
     prior = ERROR_PRIOR * tallies.LAW_CASES / (tallies.LAW_CASES + variable.errors[stage, 0]) if index > 0 else 0.5
-    found = (variable.errors[stage, index] + prior) / (total + 1.0)
+    share = (variable.errors[stage, index] + prior) / (variable.error_totals[stage] + 1.0)
     if index == 0:
-        return float(found)
-    width = scale * (4.0 if index == ERROR_BINS - 1 else 2.0) / (1 << index)
-    return float(found * min(move.cell / width, 0.5))
+        return float(share)
+    width = error_scale(variable, move.guesses[stage]) * (4.0 if index == ERROR_BINS - 1 else 2.0) / (1 << index)
+    return float(share * min(cell(move, change) / width, 0.5))
+
+
+@step
+def _near(drift: Record, value: float, cases: float) -> float:
+    width = drift.spread + 1.0 / (1.0 + cases) + FINEST_CELL
+    width *= NEAR_WIDTH
+    return float(0.4 / width * math.exp(-min(0.5 * ((value - drift.mean) / width) ** 2, 200.0)))
+
+
+@step
+def _proportion(move: Record, context: Record, change: float, log_size: float) -> float:
+    """The density of log |change| if the change is roughly proportional to the lead's."""
+    if not change * move.lead_change * context.ratio > 0:
+        return 0.0
+    return _near(context.proportion, log_size - math.log(abs(move.lead_change)), float(context.weight))
 
 
 @step
 def _tail(variable: Record, change: float, log_size: float) -> float:
     """The density of log |change| for what no stage foresaw: it falls with the distance from all known sizes."""
-    entry = variable.changes[tallies.nearest(variable.changes, change, log_size, -1)]
-    width = TAIL_WIDTH + TAIL_WIDTH_BY_SPREAD * variable.log_spread
-    found = 0.25 / width * math.exp(-min(abs(entry.log_size - log_size) / width, 200.0))
-    if entry.value * change > 0:
-        return float(found)
-    return float(found * NEW_SIGN)
-
-
-NEW_SIGN = 0.3
+    entry = variable.changes[tallies.nearest(variable.changes, change, log_size)]
+    width = TAIL_WIDTH + TAIL_WIDTH_BY_SPREAD * min(variable.log_spread, 2.0)
+    span = 4 * width  # of the sizes near known ones, so that the density sums to about 1
+    for i in range(1, len(variable.changes)):
+        if variable.changes[i].mass > 0:
+            span += min(abs(variable.changes[i].log_size - variable.changes[i - 1].log_size), 2 * width)
+    density = math.exp(-min(abs(entry.log_size - log_size) / width, 200.0)) / span
+    return float(density if entry.value * change > 0 else density * NEW_SIGN * ONE_WAY / (ONE_WAY + variable.moves))
 
 
 @step
 def probability(move: Record, variable: Record, context: Record, change: float) -> float:
     """The probability of a change that is not zero. Leaves each stage's part in `move.fits`."""
     log_size = math.log(abs(change))
-    cell = min(move.cell / abs(change), 0.7)
+    width = log_cell(move, change)
     level = move.level + (change - move.change)
     total, reach = 0.0, 1.0
     for stage in range(STAGES):
-        fit = 0.0
         if move.trust[stage] == 0:
-            pass
+            fit = 0.0
+        elif is_loose(stage):
+            fit = _loose_fit(move, variable, stage, change)
         elif stage < GUESSES:
-            fit = _guess_fit(move, variable, stage, change)
-        elif stage == LOCAL_LEVEL:
-            fit = tallies.share(context.levels, level, move.noise, move.before)
+            fit = 1.0 if is_exact(move, move.guesses[stage], change) else 0.0
         elif stage == LOCAL_CHANGE:
             fit = tallies.share(context.changes, change, move.noise, 0.0)
-        elif stage == ANY_LEVEL:
-            fit = tallies.share(variable.levels, level, move.noise, move.before)
         elif stage == ANY_CHANGE:
             fit = tallies.share(variable.changes, change, move.noise, 0.0)
+        elif stage <= EMPTY:
+            fit = 1.0 if is_exact(move, move.refill if stage == REFILL else -move.before, change) else 0.0
+        elif stage == LOCAL_LEVEL:
+            fit = tallies.share(context.levels, level, move.noise, move.before)
+        elif stage == ANY_LEVEL:
+            fit = tallies.share(variable.levels, level, move.noise, move.before)
+        elif stage == PROPORTION:
+            fit = min(width * _proportion(move, context, change, log_size), 1.0)
+        elif stage == RECENT_SIZE:
+            fit = min(width * _near(context.recent, log_size, float(context.weight)), 1.0)
+            fit *= context.rising if change > 0 else 1 - context.rising
         elif stage == LOCAL_SIZE:
-            fit = cell * tallies.density(context.changes, change, log_size, context.weight)
+            fit = width * tallies.density(context.changes, change, log_size, float(context.leftovers))
         else:
-            fit = cell * tallies.density(variable.changes, change, log_size, variable.moves[DOWN] + variable.moves[UP])
+            fit = width * tallies.density(variable.changes, change, log_size, variable.moves)
         move.fits[stage] = fit
         total += reach * move.trust[stage] * fit
         reach *= move.doubt[stage]
-    move.fits[STAGES] = cell * _tail(variable, change, log_size)
+    move.fits[STAGES] = width * _tail(variable, change, log_size)
     return float(total + reach * move.fits[STAGES] + 1e-300)
 
 
@@ -165,81 +175,15 @@ def likeliest_stage(move: Record) -> int:
 
 
 @step
-def learn_trust(move: Record, variable: Record, context: Record, weight: float) -> None:
-    """Credit each stage with its part in foreseeing the change. Later stages learn only from what is left."""
-    later = move.fits[STAGES] + 1e-300
-    for stage in range(STAGES - 1, -1, -1):
-        own = move.trust[stage] * move.fits[stage]
-        later = own + move.doubt[stage] * later
-        move.fits[stage] = own / later
-    inherited = YOUNG_CONTEXT / (YOUNG_CONTEXT + context.weight)
-    for stage in range(STAGES):
-        if move.trust[stage] == 0:
-            continue
-        part = move.fits[stage]
-        if move.exact[stage] if stage < GUESSES else (part > 0 and stage in (LOCAL_CHANGE, ANY_CHANGE)):
-            part = 1.0
-        tallies.count_outcome(context.gates[move.mood, stage], weight * part, weight * (1 - part))
-        general = weight * inherited
-        tallies.count_outcome(variable.gates[move.mood, stage], general * part, general * (1 - part))
-        if stage < GUESSES and part > 0:
-            _learn_error(move, variable, stage, weight * part)
-        weight *= 1 - part
-        if weight < 1e-4:
-            return
+def recent_size(context: Record) -> float:
+    return math.exp(np.float64(context.recent.mean))
 
 
 @step
-def _learn_error(move: Record, variable: Record, stage: int, weight: float) -> None:
-    guess = move.guesses[stage]
-    index = _error_bin(move, error_scale(variable, guess), abs(move.change - guess))
-    if index > 0:  # errors of one size vouch for those a little larger and smaller
-        variable.errors[stage, max(index - 1, 1)] += 0.2 * weight
-        variable.errors[stage, min(index + 1, ERROR_BINS - 1)] += 0.2 * weight
-    variable.errors[stage, index] += weight if index == 0 else 0.6 * weight
-    variable.error_totals[stage] += weight
-    if variable.error_totals[stage] > tallies.MEMORY:
-        variable.error_totals[stage] *= 0.5
-        for i in range(ERROR_BINS):
-            variable.errors[stage, i] *= 0.5
-
-
-@step
-def learn_change(move: Record, variable: Record, context: Record) -> None:
-    log_size = math.log(abs(move.change))
-    tallies.add_change(variable.changes, move.change, log_size, move.noise)
-    tallies.add_change(context.changes, move.change, log_size, move.noise)
-    if not math.isnan(move.level):
-        tallies.add_level(context.levels, move.level, move.noise)
-    context.weight += 1
-    context.standing += 1
-
-    variable.moves[UP if move.change > 0 else DOWN] += 1
-    moves = variable.moves[DOWN] + variable.moves[UP]
-    rate = 1.0 / min(moves, SIZE_MEMORY)
-    if moves > 1:
-        variable.log_spread += rate * (abs(log_size - variable.log_size) - variable.log_spread)
-    variable.log_size += rate * (log_size - variable.log_size)
-    variable.typical = math.exp(variable.log_size)
-    variable.grain = move.cell
-
-    if move.lead_change != 0:  # the ratio is elected by a running majority
-        if context.ratio_votes > 0 and abs(move.change - move.guesses[RATIO]) <= 0.5 * move.cell:
-            context.ratio_votes = min(context.ratio_votes + 1, RATIO_VOTES)
-        elif context.ratio_votes > 1:
-            context.ratio_votes -= 1
-        else:
-            context.ratio, context.ratio_votes = move.change / move.lead_change, 1
-
-
-@step
-def kept_course(move: Record, variable: Record) -> bool:
-    error = abs(move.change - move.guesses[REPEAT])
-    if abs(move.change - move.guesses[TREND]) < error:
-        error = abs(move.change - move.guesses[TREND])
-    if abs(move.change - move.guesses[PACED]) < error:
-        error = abs(move.change - move.guesses[PACED])
-    return bool(error <= SMOOTH_ERROR * error_scale(variable, move.change))
-
-
-SMOOTH_ERROR = 0.15
+def expected_change(move: Record, variable: Record, context: Record) -> float:
+    stage = likeliest_stage(move)
+    if stage < GUESSES:
+        return float(move.guesses[stage])
+    if stage == RECENT_SIZE:
+        return math.copysign(recent_size(context), context.rising - 0.5)
+    return tallies.commonest(context.changes) if context.weight > 0 else tallies.commonest(variable.changes)

@@ -1,4 +1,4 @@
-"""Hash tables of a fixed size that forget what matters least: one of contexts, one of patterns."""
+"""Hash tables of a fixed size that forget what is used least. Their records have a `key` and a `standing`."""
 
 import numpy as np
 
@@ -7,23 +7,26 @@ from glitchwatch_detectors.surprise.layout import NOBODY, Records
 
 PROBES = 8
 """A key lives within so many slots of its home."""
+CROWDING = 0.95
+"""Neighbours keep this share of their standing when one of them is evicted, so that the unused go in the end."""
 
 
 @step
 def mix(key: int, item: int) -> int:
-    """Fold `item` into a hash, which is positive: 0 marks a free slot."""
-    mixed = (np.uint64(key) ^ np.uint64(item + 1) * np.uint64(0x9E3779B97F4A7C15)) * np.uint64(0xD6E8FEB86659FD93)
-    return int(np.int64((mixed ^ mixed >> np.uint64(29)) >> np.uint64(2)) | 1)
+    """Fold `item` into a hash of 31 bits, which is odd: 0 marks a free slot."""
+    mixed = (np.uint64(key) << np.uint64(32)) + np.uint64(item) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(1)
+    mixed = (mixed ^ mixed >> np.uint64(32)) * np.uint64(0xD6E8FEB86659FD93)
+    return int(np.int64(mixed >> np.uint64(33)) | 1)
 
 
 @step
-def home(key: int, size: int) -> int:
-    return ((key >> 8) & 0xFFFFFF) * (size - PROBES + 1) >> 24
+def _home(key: int, size: int) -> int:
+    return key * (size - PROBES + 1) >> 31
 
 
 @step
 def find(pool: Records, key: int) -> int:
-    first = home(key, len(pool))
+    first = _home(key, len(pool))
     for slot in range(first, first + PROBES):
         if pool[slot].key == key:
             return slot
@@ -31,17 +34,19 @@ def find(pool: Records, key: int) -> int:
 
 
 @step
-def lightest(pool: Records, key: int) -> int:
-    """The slot to give to a new key. Those passed over lose a little weight, so that the unused go in the end."""
-    first = home(key, len(pool))
-    best = first
+def claim(pool: Records, key: int) -> tuple[int, bool]:
+    """A key's slot, and whether it is new: then the caller must clear what the last owner left."""
+    first = best = _home(key, len(pool))
     for slot in range(first, first + PROBES):
+        if pool[slot].key == key:
+            return slot, False
         if pool[slot].standing < pool[best].standing:
             best = slot
-    if pool[best].standing > 0:
+    if pool[best].key != 0:
         for slot in range(first, first + PROBES):
-            pool[slot].standing *= 0.9
-    return best
+            pool[slot].standing *= CROWDING
+    pool[best].key, pool[best].standing = key, 0.0
+    return best, True
 
 
 @kernel
@@ -49,7 +54,7 @@ def _places(keys: Records, size: int) -> Records:
     places = np.full(len(keys), NOBODY)
     taken = np.zeros(size, np.bool_)
     for i in range(len(keys)):
-        first = home(keys[i], size)
+        first = _home(keys[i], size)
         for slot in range(first, first + PROBES):
             if not taken[slot]:
                 taken[slot], places[i] = True, slot

@@ -1,58 +1,179 @@
-"""Decides when an alarm has recurred enough to be taken for the game's own behaviour, and learned."""
+"""Decides whether to learn an event that raised an alarm: when like ones recur, or when the game has changed.
+
+An alarm earns credit towards acceptance, and the less the surer it is. So a rare mechanic is soon accepted,
+while a gross fault stays a fault however often it comes.
+"""
 
 import math
 
-from glitchwatch_detectors.compiled import step
-from glitchwatch_detectors.surprise.layout import MOODS, OVERFLOW, RESET, STAGES, SUSPECTS, Record
+import numpy as np
 
-LEARNED_BELOW = 1.0
-"""Evidence below this is too weak to keep a change from being learned."""
-ALIKE = 1.0
-PATIENCE = 1.0
-RESET_PATIENCE = 0.3
-CROWD_PATIENCE = 0.3
-GROSS = 5.0
-"""A change so many e-folds above the typical one is never accepted merely for recurring."""
+from glitchwatch_detectors.compiled import step
+from glitchwatch_detectors.surprise import forecast, precision
+from glitchwatch_detectors.surprise.desk import Event, Knowledge
+from glitchwatch_detectors.surprise.layout import (
+    FLIP,
+    GATES,
+    MISSING,
+    NOBODY,
+    OFF_BY_ONE,
+    OUT_OF_RANGE,
+    OVERFLOW,
+    RATIO,
+    RESET,
+    SCALED,
+    SUSPECTS,
+    UNEXPECTED,
+    Record,
+    Records,
+)
+
+LEARNED_BELOW = 0.0
+"""An event with less evidence against it is learned without question."""
+NAMED_MARGIN = 0.5
+"""Less is enough where a change is exactly a named fault of what another variable called for."""
+SURE = 6.0
+"""From this evidence up, an event that is not accepted teaches nothing at all."""
+DOUBT_WEIGHT = 0.3
+"""What such an event counts for, at most, in the rates of exceptions."""
+GROSS = 12.0
+"""From this evidence up, recurring is no excuse, unless other variables surprise too."""
+
+ALIKE = 0.5
+"""Alarms of one kind are alike if their sizes are within so many e-folds."""
+FIRST_CREDIT = 0.8
+CREDIT_FALL = 0.35
+"""An alarm's credit is FIRST_CREDIT at even odds, and falls by so many e-folds for each unit of evidence."""
+CREDIT_MEMORY = 4000.0
+"""Credit fades over so many events: mechanics tend to come in bursts."""
+NAMED_CREDIT = 0.25
+"""The share of that which an exact named fault earns."""
+# Further credit for what honest mechanics often look like.
+RESET_CREDIT = 0.1
+CROWD_CREDIT = 0.2
+SMALL_STEP_CREDIT = 0.55
+
 UNREST_RATE = 0.1
 LASTING = 0.6
-"""When this share of a context's recent changes are alarms, the game has changed."""
-DOUBT_WEIGHT = 0.2
+"""When this share of the recent changes in a context, or of a variable, are alarms, the game has changed."""
+PINNED_UNREST = 0.08
+PINNED_CASES = 20
+"""Frequent breaches of a rule that held in so many of a baseline's cases are a bug, and are never accepted."""
+PINNED_EVIDENCE = 8.0
+"""Added to the evidence against them, times their recent share."""
 
 
 @step
-def recurs(variable: Record, key: int, kind: int, change: float, evidence: float, crowd: int, events: float) -> bool:
-    """Note an alarm, and say whether like ones have been frequent enough to accept it."""
-    log_size = math.log(abs(change)) if change != 0 else 0.0
-    if kind == OVERFLOW or (change != 0 and kind != RESET and crowd == 0 and log_size - variable.log_size > GROSS):
-        return False
-    oldest, found = 0, -1
+def _is_named(report: Record) -> bool:
+    return bool(FLIP <= report.kind <= OFF_BY_ONE and report.related0 != NOBODY)
+
+
+@step
+def _crowd(moves: Records, culprit: int) -> int:
+    """The other variables that surprise on their own account, as they do at a respawn."""
+    crowd = 0
+    for m in range(len(moves)):
+        crowd += moves[m].variable != culprit and moves[m].evidence > 0 and forecast.likeliest_stage(moves[m]) > RATIO
+    return crowd
+
+
+@step
+def _credit(report: Record, variable: Record, crowd: int) -> float:
+    credit = FIRST_CREDIT * math.exp(-CREDIT_FALL * max(report.evidence, 0.0))
+    if _is_named(report):
+        credit *= NAMED_CREDIT
+    elif report.kind == RESET:
+        credit += RESET_CREDIT
+    elif report.kind in (UNEXPECTED, OUT_OF_RANGE) and abs(report.observed) < 4 * variable.typical:
+        credit += SMALL_STEP_CREDIT
+    return float(credit + CROWD_CREDIT * crowd)
+
+
+@step
+def _suspect(variable: Record, kind: int, log_size: float) -> Record:
+    """The note on like alarms, which takes the place of the oldest if there is none."""
+    oldest = 0
     for i in range(SUSPECTS):
         suspect = variable.suspects[i]
-        if (
-            suspect.context == key
-            and suspect.kind == kind
-            and (kind == RESET or crowd > 0 or abs(suspect.log_size - log_size) < ALIKE)
-        ):
-            found = i
+        if suspect.credit > 0 and suspect.kind == kind and abs(suspect.log_size - log_size) < ALIKE:
+            return suspect
         if suspect.seen < variable.suspects[oldest].seen:
             oldest = i
-    suspect = variable.suspects[found if found >= 0 else oldest]
-    if found < 0:
-        suspect.context, suspect.kind, suspect.log_size, suspect.credit = key, kind, log_size, 0.0
-    patience = PATIENCE * min(evidence, 8.0) * (RESET_PATIENCE if kind == RESET else 1.0) * CROWD_PATIENCE**crowd
-    suspect.credit += 1.0 / patience
-    suspect.seen = events
+    suspect = variable.suspects[oldest]
+    suspect.kind, suspect.log_size, suspect.credit, suspect.change = kind, log_size, 0.0, math.nan
+    return suspect
+
+
+@step
+def _recurs(report: Record, variable: Record, crowd: int, events: float) -> bool:
+    sized = report.observed != 0 and report.kind != RESET and crowd == 0
+    suspect = _suspect(variable, report.kind, math.log(abs(report.observed)) if sized else 0.0)
+    suspect.credit *= math.exp((suspect.seen - events) / CREDIT_MEMORY) if suspect.credit < 1 else 1.0
+    suspect.credit += _credit(report, variable, crowd)
+    if report.kind == RESET and suspect.change == np.float32(report.observed):
+        suspect.credit += 1  # from the same level twice: a clock
+    suspect.change, suspect.seen = report.observed, events
     return bool(suspect.credit >= 1)
 
 
 @step
-def lasts(context: Record, alarming: bool) -> bool:
-    """Follow a context's share of alarms. Once they are the rule, unlearn its certainties and say so."""
-    context.unrest += UNREST_RATE * (alarming - context.unrest)
-    if not (alarming and context.unrest > LASTING):
+def _note_cycle(report: Record, variable: Record, level: float) -> None:
+    """A variable that has come all the way round its word is a cycle, like a sequence number, from then on."""
+    word = report.detail
+    if precision.fits_word(level, level - report.observed, word) and variable.moves * variable.typical > word:
+        variable.period = word
+
+
+@step
+def _excused(report: Record, moves: Records, known: Knowledge, event: Event) -> bool:
+    variable, trace = known.variables[report.variable], event.traces[report.variable]
+    crowd = _crowd(moves, report.variable)
+    # What strikes several entities in one tick is the game's doing, such as the end of a quarter.
+    together = variable.alarm_tick == event.tick and known.model.clocked and not trace.doubted
+    variable.alarm_tick = event.tick
+    # A variable that goes on from an unbelieved change has a new course, as after a start from rest.
+    goes_on = trace.doubted and report.related0 == NOBODY and (variable.repeating < 0.5 or report.evidence < SURE)
+    if goes_on and report.kind != MISSING and not known.model.pinned:
+        return True
+    if report.evidence > GROSS * (1 + crowd / 3):
         return False
-    for mood in range(MOODS):
-        for stage in range(STAGES):
-            context.gates[mood, stage].hits = context.gates[mood, stage].misses = 0
-    context.ratio_votes = min(context.ratio_votes, 1)
+    return _recurs(report, variable, crowd, known.model.events) or bool(together)
+
+
+@step
+def _lasts(learner: Record, alarming: bool, pinned: bool) -> bool:
+    """Follow a context's or a variable's share of alarms. Once they are the rule, unlearn its certainties."""
+    learner.unrest += UNREST_RATE * (alarming - learner.unrest)
+    if pinned or not (alarming and learner.unrest > LASTING):
+        return False
+    for gate in range(GATES):
+        learner.gates[gate].hits = learner.gates[gate].misses = 0
     return True
+
+
+@step
+def persistence(move: Record, model: Record, context: Record) -> float:
+    """The further evidence against a change whose context keeps breaking a rule of the baseline."""
+    ruled = move.evidence > 0 and forecast.likeliest_stage(move) <= RATIO
+    return float(PINNED_EVIDENCE * context.unrest) if model.pinned and ruled else 0.0
+
+
+@step
+def weight(moves: Records, known: Knowledge, event: Event, desk: Record) -> float:
+    """1 for an event that is accepted. Any other only casts a slight doubt on the rules that it broke."""
+    first, pinned = desk.reports[0], known.model.pinned != 0
+    accepted = desk.top < LEARNED_BELOW - NAMED_MARGIN or (desk.top < LEARNED_BELOW and not _is_named(first))
+    if not accepted and first.kind == OVERFLOW:
+        _note_cycle(first, known.variables[first.variable], event.levels[first.variable])
+    elif not accepted and first.kind != SCALED:
+        accepted = _excused(first, moves, known, event)
+    lasting, persistent = False, False
+    for m in range(len(moves)):
+        lasting |= _lasts(known.variables[moves[m].variable], not accepted and moves[m].evidence > 0, pinned)
+        if moves[m].slot != NOBODY:
+            context = known.contexts[moves[m].slot]
+            persistent |= context.unrest > PINNED_UNREST
+            lasting |= _lasts(context, desk.top > 0 if pinned else not accepted, pinned)
+    if pinned and desk.top > 0 and first.cases >= PINNED_CASES and (persistent or not accepted):
+        return 0.0
+    return 1.0 if accepted or lasting else DOUBT_WEIGHT * max(1 - max(desk.top, 0.0) / SURE, 0.0) ** 2

@@ -11,7 +11,6 @@ from glitchwatch_detectors.contract import Floats
 from glitchwatch_detectors.surprise.layout import (
     CHANGE_OF,
     EXAMPLES,
-    LEVEL_OF,
     LEVEL_OVER_TIME,
     OWN_LEVEL,
     TERMS,
@@ -19,7 +18,7 @@ from glitchwatch_detectors.surprise.layout import (
     Records,
 )
 
-FEWEST_EXAMPLES = 6
+FEWEST_EXAMPLES = 4
 TRIALS = 4
 EXACT = 2e-3
 """A relative error below this counts as none."""
@@ -45,10 +44,21 @@ def predict(variable: Record, move: Record, changes: Floats, levels: Floats) -> 
 
 
 @step
+def cancels_out(variable: Record, changes: Floats) -> bool:
+    """Whether other variables call for changes of this one that sum to nothing."""
+    total = largest = 0.0
+    for i in range(variable.term_count):
+        if variable.terms[i].feature == CHANGE_OF:
+            part = variable.terms[i].factor * changes[variable.terms[i].variable]
+            total, largest = total + part, max(largest, abs(part))
+    return abs(total) < EXACT * largest
+
+
+@step
 def keep_example(model: Record, variables: Records, rarest: Record, changes: Floats, levels: Floats) -> None:
     """Store the event on behalf of its rarest variable, in place of the oldest of whichever has most."""
     owner = variables[rarest.variable]
-    if owner.examples_owned * model.active >= EXAMPLES and int(owner.moves[0] + owner.moves[1]) % REFRESH:
+    if owner.examples_owned * model.active >= EXAMPLES and int(owner.moves) % REFRESH:
         return
     row, most = 0, -1
     for i in range(EXAMPLES):
@@ -70,12 +80,22 @@ def keep_example(model: Record, variables: Records, rarest: Record, changes: Flo
 
 
 @step
-def _load(column: Floats, model: Record, target: Record, source: Record, feature: int) -> int:
+def _choose_rows(chosen: Floats, target: Record) -> None:
+    """Mark one example of each change. Repeats are learned by rote, and would make any constant level fit."""
+    for row in range(EXAMPLES):
+        chosen[row] = target.example_changes[row] != 0
+        for earlier in range(row):
+            if target.example_changes[earlier] == target.example_changes[row]:
+                chosen[row] = 0
+
+
+@step
+def _load(column: Floats, chosen: Floats, model: Record, target: Record, source: Record, feature: int) -> int:
     """Put a feature, divided by the target's change, in `column`. Returns how many examples have it."""
     count = present = 0
     for row in range(EXAMPLES):
         change = target.example_changes[row]
-        if change != 0:
+        if chosen[row]:
             value = float(source.example_changes[row] if feature == CHANGE_OF else source.example_levels[row])
             if feature == OWN_LEVEL:
                 value -= change
@@ -137,7 +157,7 @@ def _settle(terms: Records, used: int, model: Record, variables: Records, v: int
     for i in range(count):
         errors[i] = 1.0
     for t in range(used):
-        _load(work[t], model, variables[v], variables[terms[t].variable], terms[t].feature)
+        _load(work[t], work[TERMS + 3], model, variables[v], variables[terms[t].variable], terms[t].feature)
         for i in range(count):
             errors[i] -= terms[t].factor * work[t, i]
     for _ in range(4):
@@ -158,10 +178,12 @@ def refit(model: Record, variables: Records, v: int, terms: Records, work: Float
     """Search for a better relation for variable `v`. Returns whether it took one with other terms."""
     target = variables[v]
     errors, column, own = work[TERMS], work[TERMS + 1], work[TERMS + 2]
-    count = _load(column, model, target, target, CHANGE_OF)
+    chosen = work[TERMS + 3]
+    _choose_rows(chosen, target)
+    count = _load(column, chosen, model, target, target, CHANGE_OF)
     if count < FEWEST_EXAMPLES:
         return False
-    has_level = _load(own, model, target, target, OWN_LEVEL) > 0
+    has_level = _load(own, chosen, model, target, target, OWN_LEVEL) > 0
     for t in range(target.term_count):
         terms[t] = target.terms[t]
     standing = _settle(terms, target.term_count, model, variables, v, work, count)
@@ -173,19 +195,19 @@ def refit(model: Record, variables: Records, v: int, terms: Records, work: Float
     while used < TERMS:
         added, least = 0, cost * TERM_COST**used
         for u in range(len(variables)):
-            if u != v and variables[u].moves[0] + variables[u].moves[1] == 0:
+            if u != v and variables[u].moves == 0:
                 continue
             for feature in range(OWN_LEVEL if u == v else CHANGE_OF, (OWN_LEVEL if u == v else LEVEL_OVER_TIME) + 1):
-                present = _load(column, model, target, variables[u], feature)
+                present = _load(column, chosen, model, target, variables[u], feature)
                 if present < 3:
                     continue
                 factor, single = _best_factor(errors, column, count, present)
-                if single < least * TERM_COST * (1 if feature in (CHANGE_OF, LEVEL_OF) else EXACT):
+                if single < least * TERM_COST * (1 if feature == CHANGE_OF else EXACT ** (1 + count / 16)):
                     added, least = 1, single / TERM_COST
                     _set(terms[used], u, feature, factor)
                 if used == 0 and has_level and feature == CHANGE_OF:
                     factor, own_factor, pair = _best_pair(errors, column, own, count)
-                    if pair < least * TERM_COST**2:
+                    if pair < least * TERM_COST**2 * EXACT ** (1 + count / 16):
                         added, least = 2, pair / TERM_COST**2
                         _set(terms[0], u, feature, factor)
                         _set(terms[1], v, OWN_LEVEL, own_factor)

@@ -3,8 +3,9 @@
 import math
 
 from glitchwatch_detectors.compiled import step
-from glitchwatch_detectors.contract import Floats
-from glitchwatch_detectors.surprise import bounds, faults, forecast, tallies
+from glitchwatch_detectors.contract import ALARM, Floats
+from glitchwatch_detectors.surprise import bounds, forecast, precision, tallies
+from glitchwatch_detectors.surprise.desk import FINDINGS
 from glitchwatch_detectors.surprise.layout import (
     BROKEN,
     ERROR_BINS,
@@ -15,33 +16,47 @@ from glitchwatch_detectors.surprise.layout import (
     OVERFLOW,
     OWN_LEVEL,
     RATIO,
+    RECALL,
     RELATION,
-    TERMS,
+    SCALED,
     UNEXPECTED,
     Record,
     Records,
 )
 
-FINDINGS = 3
-"""The most that one event gets."""
 USUAL = 0.95
 """The share of honest changes that the expected range covers."""
+FEWEST_CASES = 20
+"""From which a context gives the expected range, and not the variable as a whole."""
 RELIABLE = 0.8
+"""The trust from which a stage's guess is named as what was expected."""
 
 
 @step
-def open_report(reports: Records, variable: int, kind: int, evidence: float, observed: float) -> Record:
+def score(evidence: float) -> float:
+    """Even odds give ALARM and 6 gives STRONG. It nears 1 so slowly that six decimals still tell faults apart."""
+    return ALARM * math.exp(evidence / 2) * (1 - 1e-9) if evidence < 0 else 1 - (1 - ALARM) / (1 + evidence / 1.5)
+
+
+@step
+def clear(desk: Record) -> None:
+    desk.top = -math.inf
+    for i in range(FINDINGS + 1):
+        desk.reports[i].evidence = -math.inf
+
+
+@step
+def open_report(desk: Record, variable: int, kind: int, evidence: float, observed: float) -> Record:
     """Make room among an event's reports, which are kept strongest first. The one past the last is a spare."""
     place = FINDINGS
-    while place > 0 and reports[place - 1].evidence < evidence:
-        reports[place] = reports[place - 1]
+    while place > 0 and desk.reports[place - 1].evidence < evidence:
+        desk.reports[place] = desk.reports[place - 1]
         place -= 1
-    report = reports[place]
+    report = desk.reports[place]
     report.variable, report.kind, report.evidence, report.observed = variable, kind, evidence, observed
     report.low = report.high = report.detail = math.nan
     report.held = report.cases = 0
-    for i in range(TERMS):
-        report.related[i] = NOBODY
+    report.related0 = report.related1 = report.related2 = NOBODY
     return report
 
 
@@ -62,31 +77,48 @@ def _usual_error(variable: Record, stage: int, guess: float) -> float:
 
 
 @step
-def describe(report: Record, move: Record, variable: Record, context: Record, levels: Floats) -> None:
+def _term_variable(variable: Record, i: int) -> int:
+    return (
+        int(variable.terms[i].variable)
+        if i < variable.term_count and variable.terms[i].feature != OWN_LEVEL
+        else NOBODY
+    )
+
+
+@step
+def _expect_guess(report: Record, move: Record, variable: Record, context: Record, stage: int) -> None:
+    error = _usual_error(variable, stage, move.expected)
+    report.low, report.high = move.expected - error, move.expected + error
+    gate = move.records[0] if stage == RECALL else context.gates[move.gates[stage]]
+    report.held, report.cases = gate.hits, gate.hits + gate.misses
+    if stage == RELATION:
+        report.related0, report.related1 = _term_variable(variable, 0), _term_variable(variable, 1)
+        report.related2 = _term_variable(variable, 2)
+    elif stage in (RATIO, RECALL):
+        report.related0 = move.lead
+    if move.kind == JUMP and report.related0 != NOBODY:
+        report.kind = BROKEN
+
+
+@step
+def describe(desk: Record, move: Record, variable: Record, context: Record, levels: Floats, factor: float) -> None:
+    report = open_report(desk, move.variable, move.kind, move.evidence, move.change)
     stage = forecast.likeliest_stage(move)
-    if stage < GUESSES and move.trust[stage] > RELIABLE and move.kind != UNEXPECTED:
-        guess = move.guesses[stage]
-        error = _usual_error(variable, stage, guess)
-        report.low, report.high = guess - error, guess + error
-        gate = context.gates[move.mood, stage]
-        report.held, report.cases = gate.hits, gate.hits + gate.misses
-        if stage == RATIO:
-            report.related[0] = move.lead
-        elif stage == RELATION:
-            for i in range(variable.term_count):
-                if variable.terms[i].feature != OWN_LEVEL:
-                    report.related[i] = variable.terms[i].variable
-        if move.kind == JUMP and report.related[0] != NOBODY:
-            report.kind = BROKEN
-    elif context.weight >= forecast.YOUNG_CONTEXT:
+    if move.kind == SCALED:
+        report.low = report.high = move.change / factor
+        report.detail = factor
+    elif move.kind == UNEXPECTED:
+        report.low = report.high = 0.0
+    elif stage < GUESSES and move.trust[stage] > RELIABLE:
+        _expect_guess(report, move, variable, context, stage)
+    elif context.leftovers >= FEWEST_CASES:
         expect_from(report, context.changes)
     else:
         expect_from(report, variable.changes)
 
     if move.kind == OVERFLOW:
-        report.detail = faults.wrapped_word(move, variable)
+        report.detail = precision.wrapped_word(move, variable.typical)
     elif move.kind == OUT_OF_RANGE:
         report.detail = bounds.breach(move, variable, levels, move.level)[1]
-        report.related[0] = variable.ceiling if report.detail == bounds.ceiling(variable, levels) else NOBODY
-    elif move.kind == UNEXPECTED:
-        report.low = report.high = 0.0
+        report.related0 = variable.ceiling if report.detail == bounds.ceiling(variable, levels) else NOBODY
+        report.related1 = report.related2 = NOBODY

@@ -10,7 +10,7 @@ LAW_CASES = 8.0
 LAW_PRIOR = 0.5
 MEMORY = 4000.0
 """Counts are halved at this total, so that old play fades."""
-BANDWIDTH = 0.2
+BANDWIDTH = 0.4
 YOUNG_BANDWIDTH = 1.0
 OTHER_SIGN_DISTANCE = 1000
 
@@ -44,18 +44,23 @@ def share(table: Records, value: float, noise: float, excluded: float) -> float:
 
 
 @step
+def student(z: float) -> float:
+    """Student's density with 7 degrees of freedom: its tails are heavy, and it needs no exp."""
+    base = (1.0 + z * z * (1 / 7)) ** 2
+    return 0.385 / (base * base)
+
+
+@step
 def density(table: Records, value: float, log_size: float, cases: float) -> float:
-    """The density of log |value| among values of its sign, by Student's kernel with 7 degrees of freedom."""
+    """The density of log |value| among values of its sign."""
     width = BANDWIDTH + YOUNG_BANDWIDTH / math.sqrt(1.0 + cases)
-    steepness = 1.0 / (7.0 * width * width)
     found = total = 0.0
     for i in range(len(table)):
         entry = table[i]
         total += entry.mass
         if entry.value * value > 0:
-            spread = 1.0 + steepness * (entry.log_size - log_size) ** 2
-            found += entry.mass / (spread * spread) ** 2
-    return 0.385 / width * found / total if found > 0 else 0.0
+            found += entry.mass * student((entry.log_size - log_size) * (1 / width))
+    return found / (width * total) if found > 0 else 0.0
 
 
 @step
@@ -65,22 +70,22 @@ def distance(entry: Record, value: float, log_size: float) -> float:
 
 
 @step
-def nearest(table: Records, value: float, log_size: float, skipped: int) -> int:
+def nearest(table: Records, value: float, log_size: float) -> int:
     best, least = 0, math.inf
     for i in range(len(table)):
         apart = distance(table[i], value, log_size)
-        if apart < least and i != skipped and table[i].mass > 0:
+        if apart < least and table[i].mass > 0:
             best, least = i, apart
     return best
 
 
 @step
-def commonest(table: Records) -> int:
+def commonest(table: Records) -> float:
     best = 0
     for i in range(len(table)):
         if table[i].mass > table[best].mass:
             best = i
-    return best
+    return float(table[best].value)
 
 
 @step
@@ -131,7 +136,7 @@ def add_change(table: Records, change: float, log_size: float, noise: float) -> 
         return
     last = len(table) - 1
     if table[last].mass > 0:
-        near = table[nearest(table, change, log_size, -1)]
+        near = table[nearest(table, change, log_size)]
         pair, least = -1, distance(near, change, log_size)
         for i in range(last):
             loss = distance(table[i], table[i + 1].value, table[i + 1].log_size)

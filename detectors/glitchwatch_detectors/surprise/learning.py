@@ -1,0 +1,83 @@
+"""Learns an event that has been judged: in full if it is accepted, else only as a slight doubt about the rules."""
+
+import math
+
+from glitchwatch_detectors.compiled import step
+from glitchwatch_detectors.surprise import (
+    absences,
+    amounts,
+    bounds,
+    company,
+    echoes,
+    oddities,
+    pools,
+    relations,
+    trust,
+)
+from glitchwatch_detectors.surprise.desk import Event, Knowledge
+from glitchwatch_detectors.surprise.layout import (
+    MISSING,
+    Record,
+    Records,
+)
+from glitchwatch_detectors.surprise.moves import remember
+
+FIRST_FIT = 8
+FIT_INTERVAL = 64
+"""Fits come at doubling intervals, up to so many moves for each variable that there is to search."""
+
+
+@step
+def _own_context(move: Record, contexts: Records, desk: Record) -> Record:
+    slot, new = pools.claim(contexts, move.key)
+    if new:
+        contexts[slot] = desk.blank[0]
+        contexts[slot].key, contexts[slot].variable = move.key, move.variable
+    contexts[slot].standing += 1
+    return contexts[slot]
+
+
+@step
+def _learn_relations(moves: Records, known: Knowledge, event: Event, desk: Record) -> None:
+    relations.keep_example(known.model, known.variables, moves[0], event.changes, event.levels)
+    for m in range(len(moves)):
+        v = moves[m].variable
+        variable = known.variables[v]
+        if variable.moves >= max(variable.next_fit, FIRST_FIT):
+            variable.next_fit = variable.moves + min(variable.moves, FIT_INTERVAL * max(known.model.active, 16.0))
+            if relations.refit(known.model, known.variables, v, desk.terms, desk.columns):
+                trust.forget_relation(known.contexts, variable, v)
+
+
+@step
+def _accept(move: Record, context: Record, known: Knowledge, event: Event) -> None:
+    variable = known.variables[move.variable]
+    known.model.active += variable.moves == 0
+    amounts.learn(move, variable, context)
+    echoes.learn(known.echoes, move, event.changes)
+    oddities.learn(move, known.model, variable)
+
+
+@step
+def learn(moves: Records, known: Knowledge, event: Event, desk: Record, weight: float) -> None:
+    accepted = weight == 1
+    if accepted and desk.top > 0 and desk.reports[0].kind == MISSING:
+        known.variables[desk.reports[0].variable].lookalikes[MISSING] += 1
+    absences.learn_habits(known.variables, event, weight)
+    for m in range(len(moves)):
+        move = moves[m]
+        variable, trace = known.variables[move.variable], event.traces[move.variable]
+        context = _own_context(move, known.contexts, desk)
+        trust.learn(move, variable, context, weight)
+        company.learn_companions(move, variable, moves, event.changes, weight)
+        if accepted:
+            _accept(move, context, known, event)
+        if not math.isnan(move.level):
+            trace.astray = (trace.astray or not accepted) and not bounds.within(variable, move.level)
+            if accepted and not trace.astray:
+                bounds.learn_level(move, variable, event.levels)
+        remember(move, variable, trace, accepted or move.evidence < 0)
+    company.learn_pattern(known.patterns, desk.pattern, weight)
+    if accepted and not desk.partial:
+        _learn_relations(moves, known, event, desk)
+    known.model.events += 1

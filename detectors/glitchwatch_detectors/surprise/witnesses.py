@@ -1,0 +1,88 @@
+"""Second thoughts on a suspect change, from the other changes of its event."""
+
+import math
+
+from glitchwatch_detectors.compiled import step
+from glitchwatch_detectors.surprise import echoes, forecast
+from glitchwatch_detectors.surprise.desk import Event, Knowledge
+from glitchwatch_detectors.surprise.layout import (
+    NOBODY,
+    OUT_OF_RANGE,
+    OVERFLOW,
+    OWN_LEVEL,
+    RATIO,
+    RECALL,
+    RELATION,
+    Record,
+    Records,
+)
+
+VOUCHED = 4.0
+"""Taken off the evidence against a change that the rest of the event bears out."""
+MOST_WITNESSES = 8
+"""Only the rarest moves are heard, so that the cost stays linear."""
+
+
+@step
+def _holds(move: Record, variable: Record, stage: int) -> bool:
+    gate = variable.gates[move.gates[stage]]
+    return bool(gate.hits > gate.misses + 1 and forecast.is_exact(move, move.guesses[stage], move.change))
+
+
+@step
+def _bears_out(witness: Record, variable: Record, v: int) -> bool:
+    """Whether a move is exactly what a trusted relation makes of `v`. A fault in `v` would have broken that."""
+    if witness.lead == v and _holds(witness, variable, RATIO):
+        return True
+    if _holds(witness, variable, RELATION):
+        for i in range(variable.term_count):
+            if variable.terms[i].variable == v and variable.terms[i].feature != OWN_LEVEL:
+                return True
+    return False
+
+
+@step
+def _is_sum(move: Record, witness: Record, known: Knowledge, event: Event) -> bool:
+    """Whether a change is the sum of what the witness always brings, and of another change that is known."""
+    if witness.echo == NOBODY:
+        return False
+    echo = known.echoes[witness.echo]
+    if (
+        echo.together == 0
+        or echo.partner != move.variable
+        or echo.partner_change.hits < 3 * (1 + echo.partner_change.misses)
+    ):
+        return False
+    rest = move.change - echo.partner_change.value
+    if abs(rest) <= move.noise:
+        return False
+    for stage in (RECALL, RATIO):
+        if move.lead != witness.variable and forecast.is_exact(move, move.guesses[stage], rest):
+            return True
+    slot = echoes.find(known.echoes, move.variable, rest)
+    if slot == NOBODY or known.variables[move.variable].repeating < 0.5:
+        return False
+    other = known.echoes[slot]
+    if other.together <= other.apart:
+        return bool(abs(rest) > 10 * abs(echo.partner_change.value))
+    return bool(other.partner != witness.variable and event.changes[other.partner] != 0)
+
+
+@step
+def hear(moves: Records, known: Knowledge, event: Event) -> None:
+    top = -math.inf
+    for m in range(len(moves)):
+        top = max(top, moves[m].evidence)
+    if top < -VOUCHED:
+        return
+    heard = min(len(moves), MOST_WITNESSES)
+    coincidence = False
+    for m in range(heard):
+        for w in range(heard):
+            coincidence |= _is_sum(moves[m], moves[w], known, event)
+    for m in range(len(moves)):
+        move, vouched = moves[m], coincidence and len(moves) <= 4
+        for w in range(heard):
+            vouched |= _bears_out(moves[w], known.variables[moves[w].variable], move.variable)
+        if vouched and move.kind not in (OVERFLOW, OUT_OF_RANGE):
+            move.evidence -= VOUCHED
