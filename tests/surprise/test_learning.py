@@ -1,6 +1,7 @@
 """What the detector comes to accept, and what it never does."""
 
 import random
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -93,7 +94,7 @@ def test_batches_do_not_matter(game, cuts):
     ]
     whole, scorer = Scorer.in_memory(BUILT_IN["sensitive"]).score(events), Scorer.in_memory(BUILT_IN["sensitive"])
     edges = [0, *sorted(set(cuts)), len(events)]
-    parts = [scorer.score(events[start:end]) for start, end in zip(edges, edges[1:], strict=False)]
+    parts = [scorer.score(events[start:end]) for start, end in pairwise(edges)]
     np.testing.assert_array_equal(np.concatenate([part.scores for part in parts]), whole.scores)
     assert [anomaly for part in parts for anomaly in part.anomalies] == whole.anomalies
 

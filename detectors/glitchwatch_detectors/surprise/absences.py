@@ -80,7 +80,7 @@ def _weigh(v: int, call: Record, moves: Records, known: Knowledge, event: Event,
         evidence += SLOWING * math.log(min(3 * abs(trace.change) / variable.typical + 1e-9, 1.0))
     if _amount(v, call, moves, known) != 0:
         evidence += FIXED_AMOUNT
-    return evidence - (3 if call.caller == NOBODY else 1) * NO_REPAIR / (1 + moved)
+    return float(evidence - (3 if call.caller == NOBODY else 1) * NO_REPAIR / (1 + moved))
 
 
 @step
@@ -115,7 +115,7 @@ def judge(calls: Records, moves: Records, known: Knowledge, event: Event, desk: 
         if called and len(moves) > 0 and not desk.partial and not relations.cancels_out(variable, event.changes):
             evidence = _weigh(v, call, moves, known, event, desk, alike)
             desk.top = max(desk.top, evidence)
-            if evidence >= desk.notable:
+            if evidence >= 0:
                 _report_missing(v, evidence, call, moves, known, desk)
 
 

@@ -75,9 +75,23 @@ REPORT = np.dtype(
     ]
 )
 
+BENCH = np.dtype(
+    [
+        ("target", "i8"),
+        ("size", "i8"),
+        ("rows", "i8", (EXAMPLES,)),  # the first `size` are the examples in use
+        ("trial", TERM, (TERMS,)),
+        ("columns", "f8", (TERMS, EXAMPLES)),
+        ("system", "f8", (TERMS, TERMS + 1)),
+        ("best", TERM, (TERMS,)),
+        ("terms", "i8"),
+        ("least", "f8"),  # the cost of the best
+    ]
+)
+"""A search for one variable's relation."""
+
 DESK = np.dtype(
     [
-        ("notable", "f8"),  # the evidence from which a report is made
         ("jolts", "i8"),  # the variables that left a steady course
         ("cause", "i8"),
         ("pattern", "i8"),
@@ -85,8 +99,7 @@ DESK = np.dtype(
         ("top", "f8"),  # the strongest evidence against the event's changes
         ("reports", REPORT, (FINDINGS + 1,)),
         ("blank", CONTEXT, (1,)),  # stands in for a context that has not been seen
-        ("terms", TERM, (TERMS,)),
-        ("columns", "f8", (TERMS + 4, EXAMPLES)),
+        ("bench", BENCH),
     ]
 )
 

@@ -6,34 +6,33 @@ A learned fault is no longer improbable, but one that inflates a change is still
 import math
 
 from glitchwatch_detectors.compiled import step
-from glitchwatch_detectors.surprise import company, tallies
+from glitchwatch_detectors.surprise import faults, tallies
 from glitchwatch_detectors.surprise.layout import Record
 
-EAGER_SLOPE = 0.83
 EAGER_BIAS = 1.0
-"""The model's evidence counts for a little less, and less of it is needed."""
-EAGER_QUANTILE = 0.8
-"""A change beyond this share of the variable's others is large."""
-EAGER_STEP = 2.0
-EAGER_SIZE = 3.0
-EAGER_CAP = 0.6
-"""A large change gains the step, and so much for each e-fold beyond that quantile, up to the cap."""
-EAGER_RARE = 2.0
-EAGER_RAREST = 2.5
-"""It gains more for each e-fold by which its variable moves less often than the average one, up to a limit."""
-EAGER_PREVIOUS = 0.5
-"""It must also exceed this share of the entity's previous change, or a steady run would be flagged throughout."""
-EAGER_SHORT = 1.0
-"""Taken off the evidence against any other change."""
+"""Added to the evidence against every change."""
+EAGER_QUANTILE = 0.84
+"""A change is large beyond this share of the variable's others."""
+EAGER_STEP = 4.3
+EAGER_MOVES = 60.0
+EAGER_PREVIOUS = 1.4
+"""The step is added for a large change that is so many times the last one, and by half after so many moves."""
+EAGER_PILE = 0.24
+"""A count that has this share of its changes right at that quantile seems to have a limit there."""
+EAGER_MOST = 4.5
+"""The evidence against passing that limit, whatever the model has learned, and the most that eagerness gives."""
 
 
 @step
-def raised(move: Record, model: Record, variable: Record) -> float:
+def raised(move: Record, variable: Record) -> float:
     """The move's evidence at high sensitivity."""
-    evidence = EAGER_SLOPE * move.evidence + EAGER_BIAS
     usual = tallies.quantile(variable.changes, EAGER_QUANTILE if move.change > 0 else 1 - EAGER_QUANTILE)
-    excess = math.log((abs(move.change) - move.noise) / max(abs(usual), EAGER_PREVIOUS * abs(move.previous)))
-    if excess <= 0 or usual * move.change <= 0:
-        return float(evidence - EAGER_SHORT)
-    rarity = min(max(-math.log(company.rate(model, variable) * model.active), 0.0), EAGER_RAREST)
-    return float(evidence + EAGER_STEP + EAGER_SIZE * min(excess, EAGER_CAP) + EAGER_RARE * rarity)
+    evidence = move.evidence + EAGER_BIAS
+    if usual * move.change > 0 and abs(move.change) > abs(usual) + move.noise:
+        if abs(move.change) > EAGER_PREVIOUS * abs(move.previous):
+            evidence += EAGER_STEP * variable.moves / (variable.moves + EAGER_MOVES)
+        countable = abs(usual) <= faults.COUNTABLE * move.grain
+        if countable and tallies.share(variable.changes, usual, move.noise, 0.0) >= EAGER_PILE:
+            evidence = max(evidence, EAGER_MOST)
+    # Eagerness makes nothing strong, and the larger of two changes still scores higher.
+    return float(max(move.evidence, min(evidence, EAGER_MOST + 0.01 * move.evidence)))

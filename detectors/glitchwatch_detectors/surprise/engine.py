@@ -21,8 +21,6 @@ from glitchwatch_detectors.surprise.moves import collect, context_of, prepare, s
 
 WARM_UP = 40
 """Events that change something, before any is judged."""
-EAGER_THRESHOLD = -3.0
-"""High sensitivity raises alarms from this evidence, though it still learns the weaker ones."""
 
 
 @step
@@ -31,13 +29,13 @@ def _conclude(move: Record, known: Knowledge, event: Event, desk: Record, eager:
     variable, trace = known.variables[move.variable], event.traces[move.variable]
     context = context_of(move, known.contexts, desk)
     if eager and variable.moves > 0:
-        move.evidence = eagerness.raised(move, known.model, variable)
+        move.evidence = eagerness.raised(move, variable)
     move.evidence += precedents.persistence(move, known.model, context)
     factor = scaling.proven_factor(variable, move.change)
     if factor != 0 and move.kind != OVERFLOW:
         move.kind, move.evidence = SCALED, max(move.evidence, 0.0) + scaling.EVIDENCE
     desk.top = max(desk.top, move.evidence)
-    if move.evidence >= desk.notable:
+    if move.evidence >= precedents.NOTABLE:
         reports.describe(desk, move, variable, context, event.levels, factor)
 
     error = rhythm.time_move(known.model, variable.rhythm, trace, event.tick)
@@ -69,8 +67,6 @@ def run(
 ) -> int:
     """Fill in `scores`, put the reports of all alarms in `found`, and return their number."""
     known, desk = Knowledge(models[0], variables, contexts, patterns, echoes), desks[0]
-    threshold = EAGER_THRESHOLD if eager else 0.0
-    desk.notable = min(threshold, precedents.LEARNED_BELOW - precedents.NAMED_MARGIN)
     count = 0
     for row in range(len(ticks)):
         event = Event(changes[row], levels[row], unknown[row], traces[entities[row]], ticks[row])
@@ -88,9 +84,9 @@ def run(
         absences.judge(calls, moves, known, event, desk)
 
         warm = known.model.events >= WARM_UP
-        scores[row] = reports.score(max(desk.top, desk.reports[0].evidence) - threshold) if warm else math.nan
+        scores[row] = reports.score(max(desk.top, desk.reports[0].evidence)) if warm else math.nan
         for i in range(FINDINGS):
-            if warm and desk.reports[i].evidence >= threshold:
+            if warm and desk.reports[i].evidence >= 0:
                 found[count] = desk.reports[i]
                 found[count].row = row
                 count += 1

@@ -9,6 +9,7 @@ from glitchwatch_detectors.surprise import (
     bounds,
     company,
     echoes,
+    fitting,
     oddities,
     pools,
     relations,
@@ -45,7 +46,7 @@ def _learn_relations(moves: Records, known: Knowledge, event: Event, desk: Recor
         variable = known.variables[v]
         if variable.moves >= max(variable.next_fit, FIRST_FIT):
             variable.next_fit = variable.moves + min(variable.moves, FIT_INTERVAL * max(known.model.active, 16.0))
-            if relations.refit(known.model, known.variables, v, desk.terms, desk.columns):
+            if fitting.refit(desk.bench, known, v):
                 trust.forget_relation(known.contexts, variable, v)
 
 

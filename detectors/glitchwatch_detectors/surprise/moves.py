@@ -110,7 +110,7 @@ def _guess_ballot(move: Record, stage: int, ballot: Record) -> None:
 
 @step
 def _guess_by_rote(move: Record, lead: Record, context: Record, known: Records) -> None:
-    """Recall what goes with the lead's exact change or, with no lead, with the cause; and what follows the last change."""
+    """Recall what goes with the lead's exact change, or with the cause alone; and what follows the last change."""
     _guess(move, RECALL, 0.0, 0)
     _guess(move, SEQUEL, 0.0, 0)
     if move.lead == NOBODY and context.usual.hits > STEADY * (1 + context.usual.misses):

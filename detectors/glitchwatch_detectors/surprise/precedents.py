@@ -28,10 +28,8 @@ from glitchwatch_detectors.surprise.layout import (
     Records,
 )
 
-LEARNED_BELOW = 0.0
-"""An event with less evidence against it is learned without question."""
-NAMED_MARGIN = 0.5
-"""Less is enough where a change is exactly a named fault of what another variable called for."""
+NOTABLE = -0.5
+"""An event that raises no alarm is learned, unless it is this close to one and exactly a named fault of a relation."""
 SURE = 6.0
 """From this evidence up, an event that is not accepted teaches nothing at all."""
 DOUBT_WEIGHT = 0.3
@@ -162,7 +160,7 @@ def persistence(move: Record, model: Record, context: Record) -> float:
 def weight(moves: Records, known: Knowledge, event: Event, desk: Record) -> float:
     """1 for an event that is accepted. Any other only casts a slight doubt on the rules that it broke."""
     first, pinned = desk.reports[0], known.model.pinned != 0
-    accepted = desk.top < LEARNED_BELOW - NAMED_MARGIN or (desk.top < LEARNED_BELOW and not _is_named(first))
+    accepted = desk.top < 0 and not (first.evidence >= NOTABLE and _is_named(first))
     if not accepted and first.kind == OVERFLOW:
         _note_cycle(first, known.variables[first.variable], event.levels[first.variable])
     elif not accepted and first.kind != SCALED:

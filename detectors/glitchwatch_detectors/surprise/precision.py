@@ -18,7 +18,11 @@ WORD_SIZES = (2.0**8, 2.0**16, 2.0**32, 2.0**64)
 def noise(change: float, level: float) -> float:
     """How far rounding may have moved a change. Whole numbers are exact, unless they are a float32's."""
     size = abs(change) if math.isnan(level) else abs(level) + abs(change)
-    if change == np.floor(change) and not (size > 2**24 and np.float32(level) == level):
+    if (
+        change == np.floor(change)
+        and not abs(level - np.floor(level)) > 0
+        and not (size > 2**24 and np.float32(level) == level)
+    ):
         return 1e-13 * abs(change)
     return min(FLOAT32_ERROR * size, MOST_NOISE * abs(change))
 

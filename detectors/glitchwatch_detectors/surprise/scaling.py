@@ -77,7 +77,7 @@ def proven_factor(variable: Record, change: float) -> float:
         for j in range(len(usual)):
             covered += usual[j].share if scaling.matched >> j & 1 else 0.0
         # One usual change in place of another, however often, is a mode of the game, such as sprinting.
-        varied = known == NOBODY or scaling.matched & (scaling.matched - 1) != 0
+        varied = (known == NOBODY and index != NOBODY) or scaling.matched & (scaling.matched - 1) != 0
         if scaling.evidence > most and covered >= COVERAGE and varied:
             proven, most = scaling.factor, scaling.evidence
     return proven
