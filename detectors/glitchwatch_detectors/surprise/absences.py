@@ -8,23 +8,23 @@ from glitchwatch_detectors.surprise.desk import Event, Knowledge
 from glitchwatch_detectors.surprise.layout import COMPANIONS, MISSING, NOBODY, RESTING, STUCK, Record, Records
 from glitchwatch_detectors.surprise.moves import CONTINUOUS
 
-MISSING_SHARE = 0.3
+MISSING_SHARE = 0.065
 """Of the prior on a fault."""
 COMMON_PATTERN = 16
 """A pattern that has been seen so often lacks nothing, unless an exact change says so."""
 STEADY_CALL = 0.001
 """A move that calls this steadily for another is named in the finding, even if habit is steadier still."""
-FIXED_AMOUNT = 1.5
+FIXED_AMOUNT = 3.0
 """Added to the evidence where even the amount that is missing is known, as a price is."""
-ROUNDED_AWAY = 0.3
+ROUNDED_AWAY = 0.5
 """A continuous variable's change rounds to nothing with this chance, times its grain over its typical change."""
 
 # Taken off the evidence where standing still has an innocent explanation.
 AT_EDGE = 3.0  # a limit may be what holds it
 SHAKEN = 4.0  # a collision may have stopped it
 HABIT_ONLY = 0.5  # no other variable calls for it
-NO_REPAIR = 3.0  # the event would be new even with its move
-SLOWING = 5.0  # for each e-fold by which its last change was below a third of the typical one
+NO_REPAIR = 1.8  # the event would be new even with its move
+SLOWING = 6.0  # its last change was next to nothing
 
 
 @step
@@ -70,16 +70,17 @@ def _weigh(v: int, call: Record, moves: Records, known: Knowledge, event: Event,
         habit = variable.habits[trace.mood]
         _call(call, call.caller if call.chance < STEADY_CALL else NOBODY, float(habit.hits), float(habit.misses), False)
     chance = call.chance if call.exact else max(call.chance, alike / (alike + moved + 1.0))
-    if variable.grain < CONTINUOUS * variable.typical and variable.repeating < 0.9:
+    continuous = variable.grain < CONTINUOUS * variable.typical and variable.repeating < 0.9
+    if continuous:
         chance += ROUNDED_AWAY * variable.grain / variable.typical
     chance = min(chance + oddities.lookalike_rate(variable, MISSING), 0.999)
 
     evidence = math.log(faults.prior(known.model, variable) * MISSING_SHARE * (1 - chance) / chance)
     evidence -= AT_EDGE * edge + SHAKEN * (desk.jolts > 0) + HABIT_ONLY * (call.caller == NOBODY)
-    if trace.mood != RESTING and not call.exact:
-        evidence += SLOWING * math.log(min(3 * abs(trace.change) / variable.typical + 1e-9, 1.0))
     if _amount(v, call, moves, known) != 0:
         evidence += FIXED_AMOUNT
+    elif trace.change != 0 and (continuous or (trace.mood != RESTING and not call.exact)):
+        evidence -= SLOWING * max(1 - 3 * abs(trace.change) / variable.typical, 0.0)
     return float(evidence - (3 if call.caller == NOBODY else 1) * NO_REPAIR / (1 + moved))
 
 

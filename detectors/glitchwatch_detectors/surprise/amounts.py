@@ -15,6 +15,7 @@ SIZE_MEMORY = 64.0
 RECENT_RATE = 0.3
 """The recent size follows much faster, to keep up with an economy that grows."""
 RATIO_VOTES = 8.0
+"""The most misses in a row that an elected ratio survives."""
 SAME_RATIO = 1e-3
 
 

@@ -21,7 +21,7 @@ class Surprise(Detector):
     """Learns how a game's variables go together, and flags changes that a fault explains better than play."""
 
     name = "surprise"
-    version = 2
+    version = 3
     parameters = (
         Parameter(
             "sensitivity", "normal", "`high` finds more faults and raises more false alarms", choices=("normal", "high")
@@ -33,7 +33,7 @@ class Surprise(Detector):
         return layout.TRACE.itemsize // 8
 
     def cost(self, width: int) -> float:
-        return 1.0 + width
+        return 2.0 * width
 
     def new_state(self, width: int) -> State:
         state = {name: np.zeros(size * _pool_growth(width), dtype) for name, (dtype, size) in POOLS.items()}

@@ -32,12 +32,12 @@ MOST_FAULTY = 0.24
 
 # Each fault's share of the prior.
 JUMP_SHARE = 0.4
-FLIP_SHARE = 0.04
+FLIP_SHARE = 0.07
 DOUBLED_SHARE = 0.05
-OFF_BY_ONE_SHARE = 0.04
-RESET_SHARE = 0.1
+OFF_BY_ONE_SHARE = 0.025
+RESET_SHARE = 0.04
 OVERFLOW_SHARE = 0.1
-UNEXPECTED_SHARE = 0.08
+UNEXPECTED_SHARE = 0.06
 UNCLAMPED = 0.04
 """The prior chance that a limit is not enforced when an ordinary change would pass it."""
 
@@ -45,7 +45,7 @@ JUMP_RANGE = 10.0
 """A jump's distance from the expected change is log-uniform over about so many e-folds, both signs together..."""
 JUMP_FLOOR = 0.5
 """...from this share of the typical change upwards."""
-REVERSED = 0.5
+REVERSED = 0.3
 SHRUNK = 0.3
 """How much rarer than an inflated change a jump is that goes the other way, or that falls short."""
 COUNTABLE = 30

@@ -9,10 +9,12 @@ Record = Any
 Records = Any
 
 # The stages of a forecast, in the order in which they are asked. Each of the first GUESSES names one change.
-RECALL, RELATION, RATIO, SEQUEL, REPEAT, TREND, PACED = range(7)
+RECALL, RELATION, RATIO = range(3)  # from other variables: by rote, by a linear relation, by the ratio to the lead
+SEQUEL, REPEAT, TREND, PACED = range(3, 7)  # from the last change: by rote, as it was, extrapolated, scaled by time
 GUESSES = 7
-LOCAL_CHANGE, ANY_CHANGE, REFILL, EMPTY, LOCAL_LEVEL, ANY_LEVEL = range(7, 13)
-PROPORTION, RECENT_SIZE, LOCAL_SIZE, ANY_SIZE = range(13, 17)
+LOCAL_CHANGE, ANY_CHANGE = range(7, 9)  # a change seen in this context, or in any
+REFILL, EMPTY, LOCAL_LEVEL, ANY_LEVEL = range(9, 13)  # landing on the ceiling, on zero, or on a level seen
+PROPORTION, RECENT_SIZE, LOCAL_SIZE, ANY_SIZE = range(13, 17)  # a size near the lead's times a factor, or near others
 STAGES = 17
 
 # How a variable of one entity last behaved: it stood still, moved unforeseeably, or kept its course.
@@ -174,8 +176,8 @@ MODEL = np.dtype(
 TRACE = np.dtype(
     [
         ("change", "f8"),  # the last one that was not zero
-        ("bend", "f4"),  # how much it differed from the one before, as a share of itself
         ("tick", "f8"),
+        ("bend", "f4"),  # how much it differed from the one before, as a share of itself
         ("gap", "f4"),
         ("lap_ticks", "f4"),
         ("rest", "u4"),  # the entity's events since

@@ -23,7 +23,7 @@ from glitchwatch_detectors.surprise.layout import (
     Records,
 )
 
-SMOOTH_ERROR = 0.1
+SMOOTH_ERROR = 0.07
 """A variable keeps its course if a guess from its last changes is within this share of the error scale."""
 JOLT = 0.5
 """It is jolted if, having kept its course, it now leaves it by more than this share."""

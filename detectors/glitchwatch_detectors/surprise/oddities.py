@@ -17,7 +17,7 @@ LOOKALIKE_WEIGHT = 0.12
 RESET_LOOKALIKE = 0.3
 MISSING_LOOKALIKE = 1.5
 
-SPECIAL = 0.02
+SPECIAL = 0.1
 """Oddities gather in events in which a variable moves that does so less often than this, such as respawns."""
 SPECIAL_WEIGHT = 0.5
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from glitchwatch_detectors.compiled import kernel, step
+from glitchwatch_detectors.compiled import step
 from glitchwatch_detectors.surprise.layout import NOBODY, Records
 
 PROBES = 8
@@ -49,24 +49,16 @@ def claim(pool: Records, key: int) -> tuple[int, bool]:
     return best, True
 
 
-@kernel
-def _places(keys: Records, size: int) -> Records:
-    places = np.full(len(keys), NOBODY)
-    taken = np.zeros(size, np.bool_)
-    for i in range(len(keys)):
-        first = _home(keys[i], size)
-        for slot in range(first, first + PROBES):
-            if not taken[slot]:
-                taken[slot], places[i] = True, slot
-                break
-    return places
-
-
 def enlarged(pool: Records, size: int) -> Records:
+    """Rare and small enough to do without a kernel, which a worker would have to compile in mid-session."""
     if size <= len(pool):
         return pool
-    used = pool[pool["key"] != 0]
-    places = _places(np.array(used["key"]), size)
+    places: dict[int, int] = {}
+    for slot, key in enumerate(pool["key"].tolist()):
+        first = _home.py_func(key, size)  # type: ignore[attr-defined]
+        free = next((place for place in range(first, first + PROBES) if place not in places), None)
+        if key != 0 and free is not None:
+            places[free] = slot
     larger = np.zeros(size, pool.dtype)
-    larger[places[places != NOBODY]] = used[places != NOBODY]
+    larger[list(places)] = pool[list(places.values())]
     return larger

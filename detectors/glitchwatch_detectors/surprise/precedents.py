@@ -123,11 +123,16 @@ def _note_cycle(report: Record, variable: Record, level: float) -> None:
 
 
 @step
+def follows_another(model: Record, variable: Record, trace: Record, tick: float) -> bool:
+    """What strikes several entities in one tick is probably the game's doing, such as the end of a quarter."""
+    return bool(variable.alarm_tick == tick != 0 and model.clocked and not trace.doubted)
+
+
+@step
 def _excused(report: Record, moves: Records, known: Knowledge, event: Event) -> bool:
     variable, trace = known.variables[report.variable], event.traces[report.variable]
     crowd = _crowd(moves, report.variable)
-    # What strikes several entities in one tick is the game's doing, such as the end of a quarter.
-    together = variable.alarm_tick == event.tick and known.model.clocked and not trace.doubted
+    together = follows_another(known.model, variable, trace, event.tick)
     variable.alarm_tick = event.tick
     # A variable that goes on from an unbelieved change has a new course, as after a start from rest.
     goes_on = trace.doubted and report.related0 == NOBODY and (variable.repeating < 0.5 or report.evidence < SURE)
@@ -135,7 +140,7 @@ def _excused(report: Record, moves: Records, known: Knowledge, event: Event) -> 
         return True
     if report.evidence > GROSS * (1 + crowd / 3):
         return False
-    return _recurs(report, variable, crowd, known.model.events) or bool(together)
+    return _recurs(report, variable, crowd, known.model.events) or together
 
 
 @step

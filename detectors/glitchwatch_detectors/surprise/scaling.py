@@ -17,6 +17,7 @@ MOST_GAIN = 1.5
 """Honest changes come in runs, so no single one may say more than this."""
 FADING = 0.98
 PROOF = 15.0
+"""A factor's evidence fades so much with each change, and is proof from PROOF up."""
 COVERAGE = 0.7
 """The usual changes that have turned up scaled must make up this share of the baseline's."""
 SAME = 1e-3

@@ -7,18 +7,19 @@ from glitchwatch_detectors.surprise.layout import Record, Records
 
 LAW_CASES = 8.0
 """After so many cases without exception, a regularity is as likely a law of the game as luck."""
-LAW_PRIOR = 0.5
 MEMORY = 4000.0
 """Counts are halved at this total, so that old play fades."""
 BANDWIDTH = 0.4
-YOUNG_BANDWIDTH = 1.0
+YOUNG_BANDWIDTH = 0.6
+"""The kernel's width in e-folds, and what is added to it over the root of the number of cases."""
 OTHER_SIGN_DISTANCE = 1000
+"""So large that changes of opposite signs are never merged."""
 
 
 @step
 def exception_rate(exceptions: float, cases: float) -> float:
     """The chance that the next case is an exception. With none so far it falls as 1 / cases², not 1 / cases."""
-    return (exceptions + LAW_PRIOR * LAW_CASES / (LAW_CASES + cases)) / (cases + 1.0)
+    return (exceptions + 0.5 * LAW_CASES / (LAW_CASES + cases)) / (cases + 1.0)
 
 
 @step

@@ -37,7 +37,7 @@ INHERITED_CASES = 1.5
 STAGE_LAW = 16.0
 LAW_FLOOR = 0.02
 """...and as half of that after STAGE_LAW hits, down to this share: a stage that keeps being right is likely a law."""
-ROTE_CASES = 16.0
+ROTE_CASES = 22.0
 """What a stage's record counts for beside that of one exact change."""
 YOUNG_CONTEXT = 10.0
 """A context teaches the variable's others until it has about so many cases, lest a busy one speak for all."""

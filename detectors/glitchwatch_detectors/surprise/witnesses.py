@@ -3,7 +3,7 @@
 import math
 
 from glitchwatch_detectors.compiled import step
-from glitchwatch_detectors.surprise import echoes, forecast
+from glitchwatch_detectors.surprise import echoes, forecast, precedents
 from glitchwatch_detectors.surprise.desk import Event, Knowledge
 from glitchwatch_detectors.surprise.layout import (
     NOBODY,
@@ -16,11 +16,19 @@ from glitchwatch_detectors.surprise.layout import (
     Record,
     Records,
 )
+from glitchwatch_detectors.surprise.moves import REPETITIVE
 
 VOUCHED = 4.0
 """Taken off the evidence against a change that the rest of the event bears out."""
+IN_BULK = 2.0
+BULK = 4.0
+"""Taken off where two variables make new changes of BULK times their typical ones, which one fault does not cause."""
+FOLLOWING = 3.0
+"""Taken off where the variable has just raised an alarm for another entity."""
 MOST_WITNESSES = 8
 """Only the rarest moves are heard, so that the cost stays linear."""
+MOST_IN_SUM = 4
+"""Two known events in one tick excuse an event of at most so many moves."""
 
 
 @step
@@ -69,6 +77,12 @@ def _is_sum(move: Record, witness: Record, known: Knowledge, event: Event) -> bo
 
 
 @step
+def _is_bulk(move: Record, variable: Record) -> bool:
+    """Whether a variable that mostly repeats itself makes a large change that is new."""
+    return bool(move.echo == NOBODY and variable.repeating > REPETITIVE and abs(move.change) > BULK * variable.typical)
+
+
+@step
 def hear(moves: Records, known: Knowledge, event: Event) -> None:
     top = -math.inf
     for m in range(len(moves)):
@@ -76,13 +90,20 @@ def hear(moves: Records, known: Knowledge, event: Event) -> None:
     if top < -VOUCHED:
         return
     heard = min(len(moves), MOST_WITNESSES)
-    coincidence = False
+    coincidence, bulky = False, 0
     for m in range(heard):
+        bulky += _is_bulk(moves[m], known.variables[moves[m].variable])
         for w in range(heard):
             coincidence |= _is_sum(moves[m], moves[w], known, event)
     for m in range(len(moves)):
-        move, vouched = moves[m], coincidence and len(moves) <= 4
+        move, vouched = moves[m], coincidence and len(moves) <= MOST_IN_SUM
         for w in range(heard):
             vouched |= _bears_out(moves[w], known.variables[moves[w].variable], move.variable)
         if vouched and move.kind not in (OVERFLOW, OUT_OF_RANGE):
             move.evidence -= VOUCHED
+        elif bulky > 1 and move.kind != OVERFLOW:
+            move.evidence -= IN_BULK
+        if precedents.follows_another(
+            known.model, known.variables[move.variable], event.traces[move.variable], event.tick
+        ):
+            move.evidence -= FOLLOWING if move.kind != OVERFLOW else 0.0
