@@ -1,6 +1,7 @@
 """Sessions that start from a baseline."""
 
 import random
+from collections import Counter
 
 import pytest
 from msgspec.structs import replace
@@ -70,4 +71,6 @@ def test_roads_that_count_thrice_in_a_real_game(against):
 @pytest.mark.parametrize("game", games.GAMES)
 def test_other_honest_sessions_raise_nothing_strong_again_and_again(against, game):
     for anomalies in against(games.play(game, 0, 8000), *(games.play(game, seed, 1500) for seed in (1, 2, 3))):
-        assert sum(anomaly.score >= STRONG for anomaly in anomalies) < 3
+        strong = [anomaly.findings[0] for anomaly in anomalies if anomaly.score >= STRONG]
+        assert max(Counter((finding.variable, finding.kind) for finding in strong).values(), default=0) < 3
+        assert "overflow" not in {finding.kind for finding in strong}

@@ -24,6 +24,7 @@ AT_EDGE = 3.0  # a limit may be what holds it
 SHAKEN = 4.0  # a collision may have stopped it
 HABIT_ONLY = 0.5  # no other variable calls for it
 NO_REPAIR = 1.8  # the event would be new even with its move
+NEW_EVENT = 12.0  # both of those: it is simply another kind of event
 SLOWING = 6.0  # its last change was next to nothing
 
 
@@ -81,7 +82,7 @@ def _weigh(v: int, call: Record, moves: Records, known: Knowledge, event: Event,
         evidence += FIXED_AMOUNT
     elif trace.change != 0 and (continuous or (trace.mood != RESTING and not call.exact)):
         evidence -= SLOWING * max(1 - 3 * abs(trace.change) / variable.typical, 0.0)
-    return float(evidence - (3 if call.caller == NOBODY else 1) * NO_REPAIR / (1 + moved))
+    return float(evidence - (NEW_EVENT if call.caller == NOBODY else NO_REPAIR) / (1 + moved))
 
 
 @step

@@ -18,6 +18,7 @@ from glitchwatch_detectors.surprise.layout import (
     OUT_OF_RANGE,
     OVERFLOW,
     RATIO,
+    RECALL,
     RELATION,
     RESET,
     UNEXPECTED,
@@ -27,7 +28,7 @@ from glitchwatch_detectors.surprise.layout import (
 FAULT_RATE = 0.03
 """The prior share of faulty events. Variables share it equally, since bugs live in rarely run code."""
 LEAST_FAULTY = 0.006
-MOST_FAULTY = 0.24
+MOST_FAULTY = 0.16
 """The limits on the prior share of faulty changes, for the busiest variable and for the rarest."""
 
 # Each fault's share of the prior.
@@ -93,15 +94,17 @@ def _original(move: Record, variable: Record, kind: int) -> tuple[float, float]:
 
 
 @step
-def _wild(move: Record, variable: Record, distance: float) -> float:
+def _wild(move: Record, distance: float, usual: float) -> float:
     """The probability that a fault of no particular form lands at this distance from the honest change."""
-    return float(forecast.cell(move, move.change) / (JUMP_RANGE * (abs(distance) + JUMP_FLOOR * variable.typical)))
+    return float(forecast.cell(move, move.change) / (JUMP_RANGE * (abs(distance) + JUMP_FLOOR * usual)))
 
 
 @step
 def _jump(move: Record, variable: Record) -> float:
     way = REVERSED if move.change * move.expected < 0 else SHRUNK if abs(move.change) < abs(move.expected) else 1.0
-    return JUMP_SHARE * way * _wild(move, variable, move.change - move.expected)
+    priced = forecast.likeliest_stage(move) in (RECALL, RATIO)  # a small price is wrong by a small amount
+    usual = min(variable.typical, abs(move.expected)) if priced else variable.typical
+    return JUMP_SHARE * way * _wild(move, move.change - move.expected, usual)
 
 
 @step
@@ -162,7 +165,7 @@ def weigh(move: Record, model: Record, variable: Record, context: Record, levels
     move.odds[JUMP] = faulty * _jump(move, variable)
     move.odds[OUT_OF_RANGE] = UNCLAMPED * ordinary * (1 - passable)
     out_of_turn = FAULT_RATE / model.active * (1 - move.chance) / move.chance
-    move.odds[UNEXPECTED] = UNEXPECTED_SHARE * out_of_turn * _wild(move, variable, move.change)
+    move.odds[UNEXPECTED] = UNEXPECTED_SHARE * out_of_turn * _wild(move, move.change, variable.typical)
     excused = 0.0
     if move.level == 0 or move.odds[JUMP] + move.odds[UNEXPECTED] > honest * math.exp(PLAINLY_HONEST):
         excused = _try_named_faults(move, variable, context, levels, faulty) + oddities.probability(move, variable)

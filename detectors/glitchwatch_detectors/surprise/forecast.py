@@ -42,7 +42,7 @@ TAIL_WIDTH = 0.6
 TAIL_WIDTH_BY_SPREAD = 0.3
 """The tail falls by an e-fold over so many e-folds of size, and this share of the spread of log sizes."""
 NEW_SIGN = 0.5
-ONE_WAY = 60.0
+ONE_WAY = 90.0
 """The tail's weight for a direction never taken, which halves after so many moves: some totals only rise."""
 
 

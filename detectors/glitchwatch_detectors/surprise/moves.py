@@ -3,6 +3,7 @@
 import math
 
 from glitchwatch_detectors.compiled import step
+from glitchwatch_detectors.contract import LARGEST
 from glitchwatch_detectors.surprise import bounds, company, echoes, forecast, pools, precision, relations, rhythm, trust
 from glitchwatch_detectors.surprise.desk import Event, Knowledge
 from glitchwatch_detectors.surprise.layout import (
@@ -48,6 +49,8 @@ def collect(moves: Records, variables: Records, event: Event) -> int:
     for v in range(len(variables)):
         if event.changes[v] == 0:
             continue
+        if abs(event.changes[v]) >= LARGEST and variables[v].typical > LARGEST**0.8:
+            return 0  # an economy that has outgrown the range: its clipped changes would look like laws
         change = precision.unwound(event.changes[v], event.levels[v], variables[v])
         rarity, place = _rarity(variables[v], change), count
         # Only the first few places matter, which keeps an event with many moves from costing their square.

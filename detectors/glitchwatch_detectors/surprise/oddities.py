@@ -23,7 +23,7 @@ SPECIAL_WEIGHT = 0.5
 
 QUIET_RATE = 0.0025
 """A variable with more oddities an event than this needs more evidence, so that none raises most of the alarms."""
-QUIET_EVENTS = 200.0
+QUIET_EVENTS = 130.0
 RESTLESS = 2.0
 FAMILIAR = 1.0
 """Taken off the evidence where this very change has been accepted before in place of this very expectation."""

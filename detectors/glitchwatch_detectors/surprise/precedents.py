@@ -67,6 +67,11 @@ def _is_named(report: Record) -> bool:
 
 
 @step
+def _is_modest(report: Record, variable: Record) -> bool:
+    return bool(abs(report.observed) < 4 * variable.typical or report.low < report.observed < report.high)
+
+
+@step
 def _crowd(moves: Records, culprit: int) -> int:
     """The other variables that surprise on their own account, as they do at a respawn."""
     crowd = 0
@@ -82,7 +87,7 @@ def _credit(report: Record, variable: Record, crowd: int) -> float:
         credit *= NAMED_CREDIT
     elif report.kind == RESET:
         credit += RESET_CREDIT
-    elif report.kind in (UNEXPECTED, OUT_OF_RANGE) and abs(report.observed) < 4 * variable.typical:
+    elif report.kind in (UNEXPECTED, OUT_OF_RANGE) and _is_modest(report, variable):
         credit += SMALL_STEP_CREDIT
     return float(credit + CROWD_CREDIT * crowd)
 
@@ -136,7 +141,7 @@ def _excused(report: Record, moves: Records, known: Knowledge, event: Event) -> 
     variable.alarm_tick = event.tick
     # A variable that goes on from an unbelieved change has a new course, as after a start from rest.
     goes_on = trace.doubted and report.related0 == NOBODY and (variable.repeating < 0.5 or report.evidence < SURE)
-    if goes_on and report.kind != MISSING and not known.model.pinned:
+    if goes_on and report.kind != MISSING and (not known.model.pinned or _is_modest(report, variable)):
         return True
     if report.evidence > GROSS * (1 + crowd / 3):
         return False
