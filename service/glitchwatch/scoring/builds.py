@@ -111,10 +111,15 @@ def _missing_variables(rollup: Rollup, other: Rollup) -> list[MissingVariable]:
     ]
 
 
+def _share(sessions: int, rollup: Rollup) -> str:
+    return "its only session" if rollup.sessions == 1 else f"{sessions} of {rollup.sessions} sessions"
+
+
 def _ruling(rollup: Rollup, other: Rollup | None, triages: Triages) -> Ruling:
     def worst(incidents: list[str]) -> str:
         spread = max((rollup.incidents[key] for key in incidents), key=lambda one: (one.certain, one.strong, one.score))
-        return f"{spread.message} ({spread.counted} in {spread.sessions} of {rollup.sessions} sessions)"
+        times = "once" if spread.counted == 1 else f"{spread.counted} times"
+        return f"{spread.message} ({times}, in {_share(spread.sessions, rollup)})"
 
     triaged = {incident: triages.get(incident, UNTRIAGED) for incident in rollup.incidents}
     counting = {key: triage for key, triage in triaged.items() if severity(rollup.incidents[key], triage) != "none"}
@@ -132,9 +137,9 @@ def _ruling(rollup: Rollup, other: Rollup | None, triages: Triages) -> Ruling:
     if other and (missing := _missing_variables(rollup, other)):
         return Ruling("review", f"{', '.join(gone.variable for gone in missing[:5])} stopped arriving")
     if rollup.crashed:
-        return Ruling("review", f"{rollup.crashed} of {rollup.sessions} sessions crashed")
+        return Ruling("review", f"{_share(rollup.crashed, rollup)} crashed")
     if (reviews := rollup.verdicts.get("review", 0)) > HONEST_REVIEWS * rollup.sessions:
-        return Ruling("review", f"{reviews} of {rollup.sessions} sessions need review")
+        return Ruling("review", f"{_share(reviews, rollup)} should be reviewed")
     return Ruling("pass", "nothing beyond the rare events of honest play")
 
 
