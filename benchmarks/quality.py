@@ -4,7 +4,7 @@
 
 A FOLDER holds recordings of one game; with none, the simulated games of the tests are played. Faults are planted
 in recordings that have no labels. Each session's baseline is made of the next three. Peers get the threshold
-that is best in hindsight, and `surprise` keeps its own.
+and the scale (raw or logarithmic) that are best in hindsight, and `surprise` keeps its own.
 """
 
 import tempfile
@@ -71,7 +71,7 @@ def measure(service: Service, traces: Sequence[Trace], profile: str, seeds: int,
 
 
 def change_vectors(trace: Trace) -> tuple[Floats, Floats]:
-    """The signed logs of the changes of the events that changed something, and whether each is faulty."""
+    """The changes of the events that changed something, and whether each is faulty."""
     names = list(dict.fromkeys(name for event in trace.events for name in event.values or event.changes or {}))
     latest: dict[tuple[str | None, str], float] = {}
     rows = np.zeros((len(trace.events), len(names)))
@@ -81,7 +81,7 @@ def change_vectors(trace: Trace) -> tuple[Floats, Floats]:
             row[names.index(name)] = 0 if event.resync else float(value) - float(before)
             latest[event.entity, name] = float(value)
     moved = rows.any(axis=1)
-    return (np.sign(rows) * np.log1p(np.abs(rows)))[moved], np.array(list(map(bool, trace.labels)))[moved]
+    return rows[moved], np.array(list(map(bool, trace.labels)))[moved]
 
 
 def refitted(score: Callable[[Floats, Floats], Floats]) -> Callable[[Floats], Floats]:
@@ -108,12 +108,13 @@ PEERS = {
 }
 
 
-def peers(traces: Sequence[Trace]) -> Iterator[str]:
-    vectors = [change_vectors(faulty(trace, 1)[0]) for trace in traces]
+def peers(traces: Sequence[Trace], seeds: int) -> Iterator[str]:
+    vectors = [change_vectors(planted) for trace in traces for planted in faulty(trace, seeds)]
     labels = np.concatenate([labels[WARM_UP:] for _, labels in vectors])
     for scores in PEERS.values():
-        hits = labels[np.argsort(-np.concatenate([scores(rows) for rows, _ in vectors]), kind="stable")].cumsum()
-        yield f"{(2 * hits / (labels.sum() + np.arange(1, len(hits) + 1))).max():.2f}"
+        rankings = (np.concatenate([scores(scale(rows)) for rows, _ in vectors]) for scale in (np.asarray, np.arcsinh))
+        hits = np.array([labels[np.argsort(-ranking, kind="stable")].cumsum() for ranking in rankings])
+        yield f"{(2 * hits / (labels.sum() + np.arange(1, len(labels) + 1))).max():.2f}"
 
 
 def suites(folders: Sequence[Path], pattern: str) -> Iterator[tuple[str, list[Trace]]]:
@@ -144,7 +145,7 @@ def main(folders: tuple[Path, ...], files: str, profile: str, seeds: int, with_p
         service = Service(open_store(f"sqlite:///{folder}/store.db"))
         for name, traces in suites(folders, files):
             if with_peers:
-                print_row(name, *peers(traces))
+                print_row(name, *peers(traces, seeds))
                 continue
             for taught in (False,) if any(traces[0].labels) else (False, True):
                 print_row(name, "yes" if taught else "no", *measure(service, traces, profile, seeds, taught))

@@ -74,3 +74,8 @@ def test_other_honest_sessions_raise_nothing_strong_again_and_again(against, gam
         strong = [anomaly.findings[0] for anomaly in anomalies if anomaly.score >= STRONG]
         assert max(Counter((finding.variable, finding.kind) for finding in strong).values(), default=0) < 3
         assert "overflow" not in {finding.kind for finding in strong}
+
+
+def test_a_spell_of_scaled_changes_is_a_mode_of_the_game(against):
+    [anomalies] = against(roads(0), [*roads(1), *roads(2, 2)[:60]])
+    assert "scaled" not in {anomaly.findings[0].kind for anomaly in anomalies}

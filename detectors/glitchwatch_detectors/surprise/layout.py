@@ -64,7 +64,7 @@ COMPANION = np.dtype([("variable", "i4"), ("together", "f4"), ("apart", "f4")])
 BOUND = np.dtype([("level", "f8"), ("touches", "f4"), ("breaks", "f4")])
 TERM = np.dtype([("factor", "f8"), ("variable", "i4"), ("feature", "i4")])
 SUSPECT = np.dtype([("kind", "i4"), ("log_size", "f4"), ("credit", "f4"), ("seen", "f4"), ("change", "f4")])
-SCALING = np.dtype([("factor", "f8"), ("evidence", "f4"), ("matched", "u4")])
+SCALING = np.dtype([("factor", "f8"), ("evidence", "f4"), ("matched", "u4"), ("run", "f4")])
 USUAL = np.dtype([("value", "f8"), ("share", "f4")])
 
 _POOLED = [("key", "i4"), ("standing", "f4")]
@@ -146,6 +146,7 @@ VARIABLE = np.dtype(
         ("habits", GATE, (MOODS,)),  # whether it moves again in the next event
         ("companions", COMPANION, (2, COMPANIONS)),
         ("suspects", SUSPECT, (SUSPECTS,)),
+        ("session_moves", "f4"),  # since the baseline
         ("scalings", SCALING, (SCALINGS,)),
         ("usual", USUAL, (8,)),  # a baseline's commonest changes
         ("gates", GATE, (GATES,)),

@@ -55,7 +55,7 @@ def _propose(variable: Record, factor: float) -> None:
             weakest = i
     scaling = variable.scalings[weakest]
     if scaling.evidence < 2 * MOST_GAIN:
-        scaling.factor, scaling.evidence, scaling.matched = factor, 0.0, 0
+        scaling.factor, scaling.evidence, scaling.matched, scaling.run = factor, 0.0, 0, 0
 
 
 @step
@@ -65,6 +65,7 @@ def proven_factor(variable: Record, change: float) -> float:
     if usual[0].share == 0:
         return 0.0
     _propose(variable, change / usual[0].value)
+    variable.session_moves += 1
     known, unscaled = _find(usual, change)
     proven, most = 0.0, PROOF
     for i in range(SCALINGS):
@@ -74,11 +75,13 @@ def proven_factor(variable: Record, change: float) -> float:
         index, share = _find(usual, change / scaling.factor)
         scaling.evidence = max(FADING * scaling.evidence + min(math.log(share / unscaled), MOST_GAIN), 0.0)
         scaling.matched = 0 if scaling.evidence == 0 else scaling.matched | (0 if index == NOBODY else 1 << index)
+        scaling.run = 0 if scaling.evidence == 0 else scaling.run + 1
         covered = 0.0
         for j in range(len(usual)):
             covered += usual[j].share if scaling.matched >> j & 1 else 0.0
-        # One usual change in place of another, however often, is a mode of the game, such as sprinting.
+        # A mode of the game, such as sprinting, is one usual change in place of another, or holds only for a while.
+        lasting = 2 * scaling.run >= variable.session_moves
         varied = (known == NOBODY and index != NOBODY) or scaling.matched & (scaling.matched - 1) != 0
-        if scaling.evidence > most and covered >= COVERAGE and varied:
+        if scaling.evidence > most and covered >= COVERAGE and varied and lasting:
             proven, most = scaling.factor, scaling.evidence
     return proven
