@@ -79,3 +79,14 @@ def test_other_honest_sessions_raise_nothing_strong_again_and_again(against, gam
 def test_a_spell_of_scaled_changes_is_a_mode_of_the_game(against):
     [anomalies] = against(roads(0), [*roads(1), *roads(2, 2)[:60]])
     assert "scaled" not in {anomaly.findings[0].kind for anomaly in anomalies}
+
+
+def test_a_dearer_habit_is_not_a_scaled_variable(against):
+    """Most changes are four times the usual one, but the others are no multiples of four."""
+
+    def upkeep(*costs):
+        dice = random.Random(1)
+        return changes([{"money": -dice.choices(costs, (80, 20))[0]} for _ in range(400)])
+
+    [anomalies] = against(upkeep(2, 1), upkeep(8, 7))
+    assert "scaled" not in {anomaly.findings[0].kind for anomaly in anomalies}

@@ -31,7 +31,7 @@ def _conclude(move: Record, known: Knowledge, event: Event, desk: Record, eager:
     if eager and variable.moves > 0:
         move.evidence = eagerness.raised(move, variable)
     move.evidence += precedents.persistence(move, known.model, context)
-    factor = scaling.proven_factor(variable, move.change)
+    factor = scaling.proven_factor(variable, move.change, move.grain)
     if factor != 0 and move.kind != OVERFLOW:
         move.kind, move.evidence = SCALED, max(move.evidence, 0.0) + scaling.EVIDENCE
     desk.top = max(desk.top, move.evidence)

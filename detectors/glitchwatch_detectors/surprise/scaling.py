@@ -15,6 +15,8 @@ RARE = 0.005
 """The share that a change is given if it is not among the usual ones."""
 MOST_GAIN = 1.5
 """Honest changes come in runs, so no single one may say more than this."""
+OFF_GRAIN = 7.5
+"""Taken off for a change that is no multiple of the scaled grain, and so no scaled change at all."""
 FADING = 0.98
 PROOF = 15.0
 """A factor's evidence fades so much with each change, and is proof from PROOF up."""
@@ -59,7 +61,14 @@ def _propose(variable: Record, factor: float) -> None:
 
 
 @step
-def proven_factor(variable: Record, change: float) -> float:
+def _off_grain(change: float, factor: float, grain: float) -> bool:
+    """A game may round the scaled change to its grain, which is allowed for."""
+    unit = factor * grain
+    return bool(abs(change - unit * np.rint(change / unit)) > 0.5 * grain + SAME * grain)
+
+
+@step
+def proven_factor(variable: Record, change: float, grain: float) -> float:
     """Follow a change. Returns the factor by which it is scaled, once that is beyond doubt, else 0."""
     usual = variable.usual
     if usual[0].share == 0:
@@ -73,7 +82,10 @@ def proven_factor(variable: Record, change: float) -> float:
         if scaling.factor == 0:
             continue
         index, share = _find(usual, change / scaling.factor)
-        scaling.evidence = max(FADING * scaling.evidence + min(math.log(share / unscaled), MOST_GAIN), 0.0)
+        gain = min(math.log(share / unscaled), MOST_GAIN)
+        if index == NOBODY and _off_grain(change, scaling.factor, grain):
+            gain = -OFF_GRAIN
+        scaling.evidence = max(FADING * scaling.evidence + gain, 0.0)
         scaling.matched = 0 if scaling.evidence == 0 else scaling.matched | (0 if index == NOBODY else 1 << index)
         scaling.run = 0 if scaling.evidence == 0 else scaling.run + 1
         covered = 0.0

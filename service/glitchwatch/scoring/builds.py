@@ -21,7 +21,7 @@ HONEST_REVIEWS = 0.5
 BY_CHANCE = 0.05
 BY_CHANCE_AMONG_MANY = 1e-4  # for tests that each of a build's hundreds of incidents takes
 REGRESSION_FACTOR = 3
-OVERWHELMING = 10  # recurrences that no honest session reaches, however many are played
+OVERWHELMING, OVERWHELMING_SHARE = 10, 0.05  # so many recurrences need no more than this share of sessions to fail
 ENOUGH_EVENTS, ENOUGH_SHARE = 200, 0.2
 
 
@@ -84,7 +84,7 @@ def _fails(incident: str, triage: Triage, rollup: Rollup, other: Rollup | None) 
         return gravity == "critical"
     before = other.incidents.get(incident, Spread(spread.identity)) if other else None
     return (
-        spread.recurrences >= OVERWHELMING
+        (spread.recurrences >= OVERWHELMING and spread.failed_sessions >= OVERWHELMING_SHARE * rollup.sessions)
         or chance_of_at_least(spread.failed_sessions, rollup.sessions, HONEST_FAILURES) < BY_CHANCE
         or bool(
             other and before and _rose(spread.strong_sessions, rollup.sessions, before.strong_sessions, other.sessions)
