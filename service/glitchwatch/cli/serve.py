@@ -29,6 +29,7 @@ Command = Callable[..., None]
 
 MOST_DEFAULT_WORKERS = 4
 STORE_RETRY_SECONDS = 1
+YOUNG_OBJECTS = 50_000  # more than a batch makes, so that the collector does not walk each batch
 THREAD_POOL_SIZES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
@@ -151,6 +152,7 @@ def serve(
     log.info("loading the detectors, which a first start must compile")
     (announced_warm_up if at_terminal else warm_up)([BUILT_IN["default"]])
     gc.freeze()  # workers then share these objects' pages, and their collector skips them
+    gc.set_threshold(YOUNG_OBJECTS)
     (click.echo if at_terminal else log.info)(f"Glitchwatch is at http://{address}")
     server.run(app, service, address, capacity, workers)
 

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import starmap
 from typing import Any
 
 import msgspec
@@ -54,10 +55,18 @@ def _table(game: str, incident: str) -> str:
     return path("examples", game, incident)
 
 
-def _surroundings(anomaly: Anomaly, events: Sequence[KeptEvent]) -> list[KeptEvent]:
-    own = [e.seq for e in events if e.seq < anomaly.seq and (e.type, e.entity) == (anomaly.type, anomaly.entity)]
-    wanted = {*own[-OWN_EARLIER:], *range(anomaly.seq - NEIGHBOURS, anomaly.seq + NEIGHBOURS + 1)}
-    return [event for event in events if event.seq in wanted]
+def _surroundings(anomaly: Anomaly, summary: Summary, history: History, batch: Sequence[Event]) -> list[KeptEvent]:
+    def is_own_earlier(seq: int, event: Event) -> bool:
+        return event.entity == anomaly.entity and event.type == anomaly.type and seq < anomaly.seq
+
+    batch_start = summary.totals.events - len(batch)
+    start, stop = anomaly.seq - REACH, min(anomaly.seq + NEIGHBOURS + 1, summary.totals.events)
+    near = {seq: batch[seq - batch_start] for seq in range(max(start, batch_start), stop)}
+    # The store is asked only if the batch lacks the neighbours, or the reading that the change is measured from.
+    if anomaly.seq - NEIGHBOURS < batch_start or not any(starmap(is_own_earlier, near.items())):
+        near = {kept.seq: kept.as_sent() for kept in history.events(summary, start, min(stop, batch_start))} | near
+    own = [seq for seq, event in near.items() if is_own_earlier(seq, event)][-OWN_EARLIER:]
+    return [KeptEvent.of(near[seq], seq) for seq in near if seq >= anomaly.seq - NEIGHBOURS or seq in own]
 
 
 def _writes(summary: Summary, tally: Tally, anomaly: Anomaly, events: list[KeptEvent]) -> list[Write]:
@@ -86,14 +95,11 @@ def capture(summary: Summary, parts: Parts, history: History, since: int, batch:
     names = [WORST_PREFIX + incident for incident, tally in tallies.items() if tally.seq >= earliest]
     parts.fetch(names)
     anomalies = [codec.unpack(stored, Anomaly) for stored in map(parts.get, names) if stored]
-    batch_start, writes = totals.events - len(batch), []
+    writes = []
     for anomaly in anomalies:
-        start, stop = anomaly.seq - REACH, min(anomaly.seq + NEIGHBOURS + 1, totals.events)
-        events = list(history.events(summary, start, min(stop, batch_start)))
-        for seq in range(max(start, batch_start), stop):
-            events.append(KeptEvent.of(batch[seq - batch_start], seq))
+        events = _surroundings(anomaly, summary, history, batch)
         if any(event.seq == anomaly.seq for event in events):
-            writes += _writes(summary, tallies[anomaly.incident], anomaly, _surroundings(anomaly, events))
+            writes += _writes(summary, tallies[anomaly.incident], anomaly, events)
     return writes
 
 
