@@ -4,6 +4,7 @@ import socket
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
@@ -12,6 +13,9 @@ import psutil
 
 from glitchwatch.scoring.events import Batch, Event
 from tests.servers import RedisServer, Server, wait_until
+
+Batches = list[tuple[str, bytes]]
+"""Sessions' names, each with a body."""
 
 
 class Connection:
@@ -84,6 +88,25 @@ def bodies(events: Sequence[Event], size: int, **settings: str) -> list[bytes]:
     """Whole batches only."""
     starts = range(0, len(events) - size + 1, size)
     return [msgspec.json.encode(Batch(list(events[start : start + size]), **settings)) for start in starts]  # type: ignore[arg-type]
+
+
+def drive(connections: list[Connection], batches: Batches, interval: float = 0) -> list[float]:
+    """Post one batch every `interval`. A latency counts from when its batch was due, so a stall hides nothing."""
+    start = time.perf_counter() + 0.01
+
+    def drive_lane(lane: int) -> list[float]:
+        latencies, free = [], 0.0
+        for turn in range(lane, len(batches), len(connections)):
+            due = start + turn * interval
+            time.sleep(max(0.0, due - time.perf_counter()))
+            began = due if free > due else time.perf_counter()  # oversleeping is the generator's own delay
+            connections[lane].post(*batches[turn])
+            free = time.perf_counter()
+            latencies.append(free - began)
+        return latencies
+
+    with ThreadPoolExecutor(len(connections)) as pool:
+        return [latency for lane in pool.map(drive_lane, range(len(connections))) for latency in lane]
 
 
 def seconds(action: Callable[[], object]) -> float:

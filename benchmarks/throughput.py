@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from river import anomaly, preprocessing
 
-from benchmarks.load import Connection, Deployment, bodies, deployed
+from benchmarks.load import Batches, Deployment, bodies, deployed, drive
 from glitchwatch.scoring.events import Event
 
 Plays = Sequence[Sequence[Event]]
@@ -41,21 +41,20 @@ class Crowd:
     def __init__(self, deployment: Deployment, plays: Plays, sessions: int) -> None:
         self.deployment, self.plays, self.sessions = deployment, plays, sessions
         self.connections = deployment.connections()
-        self.position, self._rounds = 0, 0
+        self.position = 0
 
-    def next_batches(self, size: int) -> list[tuple[str, bytes]]:
+    def next_batches(self, size: int) -> Batches:
         """The next batch of every session."""
         encoded = [bodies(play[self.position : self.position + size], size)[0] for play in self.plays]
         self.position += size
         return [(f"s{session}", encoded[session % len(encoded)]) for session in range(self.sessions)]
 
     def rate(self, size: int, rounds: int) -> float:
+        """Events per CPU-second while every worker is kept busy."""
         before = self.deployment.cpu_seconds()
         for _ in range(rounds):
-            self._rounds += 1
-            for turn, (session, body) in enumerate(self.next_batches(size), self._rounds):
-                connection: Connection = self.connections[turn % len(self.connections)]
-                connection.post(session, body)
+            self.connections.append(self.connections.pop(0))
+            drive(self.connections, self.next_batches(size))
         return size * rounds * self.sessions / (self.deployment.cpu_seconds() - before)
 
 
