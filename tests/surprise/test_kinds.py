@@ -203,3 +203,24 @@ def test_an_angle_wraps_honestly(turn, centre):
     dice, angle = random.Random(0), 0.0
     rows = [{"yaw": ((angle := angle + dice.uniform(0, 0.004)) % 1 - centre) * turn} for _ in range(2000)]
     assert Played(readings(rows)).alarms == []
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_one_side_of_a_trade_of_any_amount_goes_missing(seed):
+    dice = random.Random(seed)
+    trades = [{"mine": -amount, "yours": amount} for amount in dice.choices(range(1, 500), k=500)]
+    finding = Played(changes([*trades, {"yours": 120}])).last
+    assert (finding.variable, finding.kind, finding.expected) == ("mine", "missing_change", (-120, -120))
+
+
+@pytest.mark.parametrize("bits", [16, 32, 64])
+def test_an_unsigned_count_wraps_where_a_refill_was_due(bits):
+    magazines = [{"ammo": 30 - shot % 31} for shot in range(31 * 20)]
+    assert Played(readings([*magazines, {"ammo": 2**bits - 1}])).last.kind == "overflow"
+
+
+def test_the_amount_of_another_cause_is_no_excuse():
+    dice = random.Random(0)
+    causes = dice.choices(["quest", "loot"], [1, 10], k=800)
+    play = [Event(cause=cause, changes={"gold": 500 if cause == "quest" else dice.randint(1, 20)}) for cause in causes]
+    assert Played([*play, Event(cause="loot", changes={"gold": 500})]).last.variable == "gold"

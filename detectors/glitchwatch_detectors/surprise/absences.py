@@ -51,13 +51,15 @@ def _gather_calls(calls: Records, moves: Records, known: Knowledge, by_rote: boo
 
 
 @step
-def _amount(v: int, call: Record, moves: Records, known: Knowledge) -> float:
-    """The change of `v` that has always come with the caller's, or 0."""
-    if call.caller == NOBODY or moves[call.caller].echo == NOBODY:
+def _amount(v: int, call: Record, moves: Records, known: Knowledge, event: Event) -> float:
+    """The change of `v` that has always come with the caller's, or that a law calls for, or 0."""
+    if call.caller == NOBODY:
         return 0.0
-    echo = known.echoes[moves[call.caller].echo]
-    fixed = echo.partner == v and echo.together > 0 and echo.partner_change.hits > 8 + 50 * echo.partner_change.misses
-    return float(echo.partner_change.value) if fixed else 0.0
+    if moves[call.caller].echo != NOBODY:
+        echo = known.echoes[moves[call.caller].echo]
+        if echo.partner == v and echo.together > 0 and echo.partner_change.hits > 8 + 50 * echo.partner_change.misses:
+            return float(echo.partner_change.value)
+    return relations.owed(known.variables[v], event.changes) if call.cases == call.held else 0.0
 
 
 @step
@@ -72,13 +74,14 @@ def _weigh(v: int, call: Record, moves: Records, known: Knowledge, event: Event,
         _call(call, call.caller if call.chance < STEADY_CALL else NOBODY, float(habit.hits), float(habit.misses), False)
     chance = call.chance if call.exact else max(call.chance, alike / (alike + moved + 1.0))
     continuous = variable.grain < CONTINUOUS * variable.typical and variable.repeating < 0.9
-    if continuous:
+    amount = _amount(v, call, moves, known, event)
+    if continuous and amount == 0:
         chance += ROUNDED_AWAY * variable.grain / variable.typical
     chance = min(chance + oddities.lookalike_rate(variable, MISSING), 0.999)
 
     evidence = math.log(faults.prior(known.model, variable) * MISSING_SHARE * (1 - chance) / chance)
     evidence -= AT_EDGE * edge + SHAKEN * (desk.jolts > 0) + HABIT_ONLY * (call.caller == NOBODY)
-    if _amount(v, call, moves, known) != 0:
+    if amount != 0:
         evidence += FIXED_AMOUNT
     elif trace.change != 0 and (continuous or (trace.mood != RESTING and not call.exact)):
         evidence -= SLOWING * max(1 - 3 * abs(trace.change) / variable.typical, 0.0)
@@ -86,12 +89,14 @@ def _weigh(v: int, call: Record, moves: Records, known: Knowledge, event: Event,
 
 
 @step
-def _report_missing(v: int, evidence: float, call: Record, moves: Records, known: Knowledge, desk: Record) -> None:
+def _report_missing(
+    v: int, evidence: float, call: Record, moves: Records, known: Knowledge, event: Event, desk: Record
+) -> None:
     report = reports.open_report(desk, v, MISSING, evidence, 0.0)
     reports.expect_from(report, known.variables[v].changes)
     report.held, report.cases = call.held, call.cases
     report.related0 = NOBODY if call.caller == NOBODY else moves[call.caller].variable
-    amount = _amount(v, call, moves, known)
+    amount = _amount(v, call, moves, known, event)
     if amount != 0:
         report.low = report.high = amount
 
@@ -118,7 +123,7 @@ def judge(calls: Records, moves: Records, known: Knowledge, event: Event, desk: 
             evidence = _weigh(v, call, moves, known, event, desk, alike)
             desk.top = max(desk.top, evidence)
             if evidence >= 0:
-                _report_missing(v, evidence, call, moves, known, desk)
+                _report_missing(v, evidence, call, moves, known, event, desk)
 
 
 @step

@@ -28,6 +28,7 @@ MOVE = np.dtype(
         ("key", "i8"),  # of its context
         ("slot", "i8"),  # of its context, or NOBODY
         ("echo", "i8"),  # the slot of this exact change, or NOBODY
+        ("caused", "i8"),  # whether the game named a cause
         ("lead_rate", "f8"),  # the share of events in which the lead moves; 1 without one
         ("change", "f8"),
         ("lead_change", "f8"),

@@ -53,6 +53,8 @@ COUNTABLE = 30
 """A change of at most so many grains is a count, which can be off by one, or odd and so not doubled."""
 CERTAIN_OVERFLOW = 50.0
 """An overflow fails a session, so it is named only when it is so many times likelier than all else."""
+NEAR_STEPS, NEAR_WORD, NEAR_WORD_FIT = 8.0, 2.0**-12, 0.3
+"""A change this close to a word's size is a wrap even if the step was not due, as with a shot from an empty gun."""
 
 PLAINLY_HONEST = -9.0
 """Below this evidence for a jump, the named faults are not worth trying."""
@@ -119,6 +121,8 @@ def _try_named_faults(move: Record, variable: Record, context: Record, levels: F
             fit = forecast.probability(move, variable, context, change) if change != 0 else 0.0
             if kind != OVERFLOW and change != 0:
                 fit *= bounds.breach(move, variable, levels, move.level + (change - move.change))[0]
+            elif change != 0 and abs(change) < min(NEAR_STEPS * variable.typical, NEAR_WORD * abs(move.change)):
+                fit = max(fit, NEAR_WORD_FIT)
         move.odds[kind] = faulty * share * fit
         lookalike += fit * oddities.lookalike_rate(variable, kind)
     forecast.probability(move, variable, context, move.change)  # learning needs the fits of the change itself

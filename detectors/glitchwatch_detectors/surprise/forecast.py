@@ -41,6 +41,8 @@ NEAR_WIDTH = 1.25
 TAIL_WIDTH = 0.6
 TAIL_WIDTH_BY_SPREAD = 0.3
 """The tail falls by an e-fold over so many e-folds of size, and this share of the spread of log sizes."""
+KNOWN_CAUSE = 30
+"""After so many moves a cause has sizes of its own, and those of other causes no longer excuse a change."""
 NEW_SIGN = 0.5
 ONE_WAY = 90.0
 """The tail's weight for a direction never taken, which halves after so many moves: some totals only rise."""
@@ -142,6 +144,8 @@ def probability(move: Record, variable: Record, context: Record, change: float) 
             fit = tallies.share(context.changes, change, move.noise, 0.0)
         elif stage == ANY_CHANGE:
             fit = tallies.share(variable.changes, change, move.noise, 0.0)
+            if move.caused and context.weight > KNOWN_CAUSE and fit > 0:
+                fit = min(fit, width * tallies.density(context.changes, change, log_size, float(context.leftovers)))
         elif stage <= EMPTY:
             fit = 1.0 if is_exact(move, move.refill if stage == REFILL else -move.before, change) else 0.0
         elif stage == LOCAL_LEVEL:

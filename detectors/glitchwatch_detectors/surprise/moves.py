@@ -87,6 +87,7 @@ def survey(desk: Record, moves: Records, known: Knowledge, event: Event, cause: 
     desk.pattern = desk.cause = pools.mix(cause, desk.partial)
     for m in range(len(moves)):
         move = moves[m]
+        move.caused = cause != 0
         desk.jolts += _is_jolted(known.variables[move.variable], event.traces[move.variable], move.change)
         desk.pattern ^= company.mark(move.variable, company.direction(move.change))
         move.echo = echoes.find(known.echoes, move.variable, move.change)

@@ -10,6 +10,7 @@ from glitchwatch_detectors.surprise.layout import (
     EXAMPLES,
     LEVEL_OVER_TIME,
     OWN_LEVEL,
+    RELATION,
     Record,
     Records,
 )
@@ -19,6 +20,8 @@ EXACT = 2e-3
 REFRESH = 16
 """A variable that has its share of the store still replaces an example at every so many moves."""
 LARGEST_EXAMPLE = 1e30
+LAW_CASES, LAW_SHARE = 30, 0.98
+"""A relation is a law once it has been exact in this share of so many cases."""
 
 
 @step
@@ -44,6 +47,20 @@ def cancels_out(variable: Record, changes: Floats) -> bool:
             part = variable.terms[i].factor * changes[variable.terms[i].variable]
             total, largest = total + part, max(largest, abs(part))
     return abs(total) < EXACT * largest
+
+
+@step
+def owed(variable: Record, changes: Floats) -> float:
+    """The change that a law of other changes alone calls for, as one side of a trade does for the other; else 0."""
+    cases = variable.error_totals[RELATION]
+    if cases < LAW_CASES or variable.errors[RELATION, 0] < LAW_SHARE * cases:
+        return 0.0
+    total = 0.0
+    for i in range(variable.term_count):
+        if variable.terms[i].feature != CHANGE_OF:
+            return 0.0
+        total += variable.terms[i].factor * changes[variable.terms[i].variable]
+    return total if abs(total) > 0.9 * variable.grain else 0.0
 
 
 @step
