@@ -60,6 +60,12 @@ PLAINLY_HONEST = -9.0
 """Below this evidence for a jump, the named faults are not worth trying."""
 SIZE_WEIGHT = 0.3
 """Evidence for each e-fold of error, so that among equally certain faults the larger comes first."""
+RECORD_WEIGHT, RECORD_MOST = 1.8, 3.5
+"""Evidence for each e-fold by which a doubtful change passes the largest so far, and the most that it can add..."""
+RECORD_FROM, RECORD_UNTIL = 10, 1200.0
+"""...from so many of the variable's moves on, fading to nothing at so many events."""
+STEADY_LEAD = 0.9
+"""A lead that moves in this share of the events says nothing by moving."""
 MILD = 3.0
 MILD_SLOPE = 0.3
 """Evidence beyond MILD counts for so much if the change may be a new mechanic, which must not fail a session."""
@@ -147,8 +153,23 @@ def _name_fault(move: Record, honest: float) -> float:
 def _may_be_a_new_mechanic(move: Record, variable: Record) -> bool:
     """Whether the change only breaks the variable's own habits and leads to an ordinary level, as a first meal does."""
     stage = forecast.likeliest_stage(move)
-    related = stage == RELATION or (stage <= RATIO and move.lead_rate < 0.9)
+    related = stage == RELATION or (stage <= RATIO and move.lead_rate < STEADY_LEAD)
     return not related and (move.level == 0 or bounds.within(variable, move.level))
+
+
+@step
+def _record_size(move: Record, model: Record, variable: Record) -> float:
+    """The evidence in passing all earlier changes, while a young model has little but sizes to go by."""
+    # A rare lead makes a special event, and one that always moves makes a frame of steady motion.
+    everyday = oddities.SPECIAL < move.lead_rate < STEADY_LEAD and forecast.likeliest_stage(move) > RATIO
+    if not everyday or variable.moves < RECORD_FROM or model.events >= RECORD_UNTIL:
+        return 0.0
+    largest = move.grain
+    for i in range(len(variable.changes)):
+        if variable.changes[i].mass > 0:
+            largest = max(largest, abs(variable.changes[i].value))
+    excess = max(math.log(abs(move.change) / largest), 0.0)
+    return float(min(RECORD_WEIGHT * excess, RECORD_MOST) * (1 - model.events / RECORD_UNTIL))
 
 
 @step
@@ -182,5 +203,8 @@ def weigh(move: Record, model: Record, variable: Record, context: Record, levels
     move.evidence += SIZE_WEIGHT * math.log1p(abs(move.change - move.expected) / scale)
     move.evidence -= YOUTH / variable.moves + STRANGE_EVENT / (1.0 + max(move.precedents, context.weight))
     move.evidence -= oddities.allowance(move, model, variable)
+    if -RECORD_MOST < move.evidence < 0:
+        raised = move.evidence + _record_size(move, model, variable)
+        move.evidence = raised if raised >= 0 else move.evidence  # or honest records would count as oddities
     if move.evidence > MILD and move.kind != OVERFLOW and _may_be_a_new_mechanic(move, variable):
         move.evidence = MILD + MILD_SLOPE * (move.evidence - MILD)
