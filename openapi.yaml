@@ -1897,6 +1897,10 @@ components:
           - type: integer
             minimum: 0
             maximum: 9007199254740992
+          - type: number
+            minimum: 0
+            maximum: 9007199254740992.0
+            multipleOf: 1
           - type: 'null'
           default: null
       required:

@@ -107,7 +107,7 @@ def test_an_unknown_setting_is_named(server, field):
 
 
 def test_a_gap_is_reported_to_a_sole_writer(game):
-    game.send("s", [ONE] * 3, first_seq=0)
+    game.send("s", [ONE] * 3, first_seq=0.0)
     response = game.call("POST", EVENTS, {"events": [ONE], "first_seq": 5})
     assert (response.status_code, response.json()["next_seq"]) == (409, 3)
 

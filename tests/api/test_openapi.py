@@ -2,7 +2,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
 import requests
 
 from tests.plays import NAN, shop
@@ -17,8 +16,7 @@ def test_the_committed_file_is_the_served_one(server):
     )
 
 
-@pytest.mark.parametrize("phases", ["fuzzing", pytest.param("coverage,stateful", marks=pytest.mark.slow)])
-def test_schemathesis_finds_nothing(tmp_path, phases):
+def test_schemathesis_finds_nothing(tmp_path):
     with Server(f"sqlite:///{tmp_path}/store.db") as server:
         server.game("game").send("session", [*shop(), NAN], build="build")
         command = [
@@ -32,6 +30,6 @@ def test_schemathesis_finds_nothing(tmp_path, phases):
             "--url",
             server.url,
         ]
-        options = ["--phases", phases, "--max-examples", "25", "--seed", "1", "--generation-database", "none"]
+        options = ["--max-examples", "25", "--seed", "1", "--generation-database", "none"]
         result = subprocess.run([*command, *options], cwd=tmp_path, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr

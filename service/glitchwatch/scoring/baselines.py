@@ -15,7 +15,7 @@ from msgspec import Struct
 from glitchwatch.scoring import codec
 from glitchwatch.scoring.catalog import GAMES
 from glitchwatch.scoring.clock import SECOND, moment, now
-from glitchwatch.scoring.errors import Conflict, Invalid, NotFound, TooLarge
+from glitchwatch.scoring.errors import Conflict, NotFound, TooLarge
 from glitchwatch.scoring.events import Event
 from glitchwatch.scoring.limits import Limits
 from glitchwatch.scoring.panel import Panel, panel_for
@@ -135,7 +135,7 @@ class Baselines:
 
         learned = _learn(keeping(), panel, self._limits)
         if not learned.models:
-            raise Invalid("sessions: these hold no events to learn from", field="sessions")
+            raise Conflict("sessions: these hold no events to learn from; choose others", field="sessions")
         version, retirement = self._next_version(game, name)
         baseline = Baseline(name, version, moment(now()), list(sizes), sum(sizes.values()), learned.variables)
         runs_table, models_table = _version_tables(game, name, version)

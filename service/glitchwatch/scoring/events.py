@@ -9,6 +9,8 @@ NotFinite = Literal["NaN", "Infinity", "-Infinity"]
 Number = int | float | bool | NotFinite
 Name = Annotated[str, Meta(min_length=1)]
 Tick = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)] | float
+# Some engines write every number as a float.
+Seq = Annotated[int, Meta(ge=0, le=2**53)] | Annotated[float, Meta(ge=0, le=2.0**53, multiple_of=1)]
 
 
 class Event(Struct, forbid_unknown_fields=True, omit_defaults=True, gc=False):
@@ -33,7 +35,7 @@ class Batch(Struct, forbid_unknown_fields=True, omit_defaults=True):
     profile: Name | None = None
     baseline: Name | None = None
     meta: dict[str, Any] | None = None
-    first_seq: Annotated[int, Meta(ge=0, le=2**53)] | None = None
+    first_seq: Seq | None = None
 
 
 class Finding(Struct, omit_defaults=True):
