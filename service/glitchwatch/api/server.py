@@ -103,6 +103,7 @@ def run_gunicorn(app: Flask, service: Service, address: Address, capacity: Capac
         "keepalive": KEEP_ALIVE_SECONDS,
         "graceful_timeout": DRAIN_SECONDS,
         "timeout": HUNG_SECONDS,
+        "limit_request_line": 8190,  # gunicorn's most; three long names in another script are over its default
         "preload_app": True,
         "logger_class": RootLogger,
         "loglevel": "warning",
