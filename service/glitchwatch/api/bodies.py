@@ -40,14 +40,7 @@ def read_body(limit: int) -> bytes:
     declared = request.content_length
     if declared and declared > limit:
         raise _too_large(limit)
-    try:
-        body = request.stream.read(declared or limit + 1) or b""
-        while len(body) < (declared or limit + 1) and (
-            more := request.stream.read((declared or limit + 1) - len(body))
-        ):
-            body += more
-    except OSError as error:
-        raise Malformed(f"the body could not be read to its end: {error}") from None
+    body = request.stream.read()  # `Admission` has put it in memory, up to one byte past the limit
     if len(body) > limit:
         raise _too_large(limit)
     if declared and len(body) < declared:

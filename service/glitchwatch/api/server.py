@@ -41,7 +41,7 @@ class Address(NamedTuple):
 
 
 def _start_janitor(service: Service) -> None:
-    threading.Thread(target=Janitor(service).run, args=(threading.Event(),), name="janitor", daemon=True).start()
+    threading.Thread(target=Janitor(service).run, name="janitor", daemon=True).start()
 
 
 def run_waitress(app: Flask, service: Service, address: Address, capacity: Capacity) -> None:

@@ -1,7 +1,7 @@
 """Background upkeep: repairs the lists after crashes, and clears away what has expired."""
 
 import logging
-import threading
+import time
 from contextlib import suppress
 from itertools import chain, groupby, islice, takewhile
 
@@ -29,9 +29,10 @@ class Janitor:
     def __init__(self, service: Service) -> None:
         self._service, self._store = service, service.store
 
-    def run(self, stopping: threading.Event) -> None:
+    def run(self) -> None:
         """Every worker runs this, and the first to ask does each round."""
-        while not stopping.wait(ROUND_SECONDS):
+        while True:
+            time.sleep(ROUND_SECONDS)
             try:
                 if self._wins_round():
                     self.do_round()
