@@ -81,6 +81,8 @@ def test_send_names_a_bad_line_and_goes_on(run, relay, tmp_path, line):
     [
         ("f", None, "No such file"),
         ("f", b"\n", "no events"),
+        ("f.csv", b"tick,gold\n1,5\n", "replay --store"),
+        ("f.csv", b"tick,gold\n1,5\n", "line 2 is not an event: it is not JSON (Extra data: column 2)"),
         ("f", "{}".encode("utf-16"), "UTF-8"),
         ("f.gz", b"{}", "gzip"),
     ],
@@ -158,6 +160,8 @@ def test_the_gate_waits_for_sessions_that_have_not_begun(run, game, monkeypatch)
         (["--build", "unknown", "--timeout", 0], "no session of the build 'unknown'"),
         (["--build", "done", "--against", "unknown", "--timeout", 3600], "no session of the build 'unknown'"),
         (["--session", "closed", "--against", "done"], "go with --build"),
+        (["--build", "", "--timeout", 3600], "builds: it is empty"),
+        (["--build", "feature/x", "--timeout", 0], "no session of the build 'feature/x'"),
     ],
 )
 def test_the_gate_never_passes_what_it_could_not_judge(run, game, arguments, cause):

@@ -5,6 +5,7 @@ import os
 import random
 import subprocess
 import sys
+import uuid
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 from types import SimpleNamespace
@@ -15,6 +16,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from glitchwatch_client import Game, ServiceError, Session, gaps
+from glitchwatch_client.connection import Answer
 from tests.clients.drivers import ENVIRONMENT
 from tests.clients.plays import NOT_A_NUMBER, earning
 from tests.servers import free_port
@@ -134,11 +136,37 @@ def test_a_program_that_forgets_to_close_loses_nothing(server, game):
         ({"url": "localhost:8080"}, "must look like http://"),
         ({"api_key": "two\nlines"}, "API key"),
         ({"queue_size": 0}, "positive"),
+        ({"session": "maps/docks"}, "'maps/docks' cannot name one of the sessions: it holds a /"),
+        ({"game": ""}, "games: it is empty"),
     ],
 )
 def test_a_wrong_argument_is_refused_at_the_start(relay, arguments, cause):
     with pytest.raises(ValueError, match=cause):
         Session(**{"url": relay.url, "game": "g", "session": "s", **arguments})
+
+
+def test_ids_and_numbers_can_name_a_session_and_its_build(server, game):
+    match = uuid.UUID(int=17)
+    with Session(server.url, game.name, match, build=142) as session:
+        session.track({"gold": 1})
+    queries = Game(server.url, game.name)
+    assert queries.session(match)["build"] == "142"
+    assert queries.build(142)["events"] == 1
+
+
+def test_a_vector_is_refused_by_its_name(session):
+    session.track({"position": np.zeros(3)})
+    assert session.flush(60)
+    assert "position must be a number" in session.stats.last_error
+
+
+def test_a_missing_key_is_answered_with_where_to_put_it():
+    assert "GLITCHWATCH_API_KEY" in Answer(401, {"detail": "send a valid API key"}).describe()
+
+
+def test_a_watcher_of_nothing_is_refused(session):
+    with pytest.raises(ValueError, match="name what to watch"):
+        session.watch({"gold": 5})
 
 
 def test_a_watcher_sends_only_what_changed(session, relay):

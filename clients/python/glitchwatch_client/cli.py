@@ -48,8 +48,8 @@ def send(options: argparse.Namespace) -> int:
     stats = session.stats
     lost = stats.dropped + skipped
     print(f"{stats.sent} events sent, {stats.anomalies} anomalous, {lost} dropped", file=sys.stderr)
-    if not stats.sent and not lost:
-        raise ValueError(f"{options.file} holds no events")
+    if not stats.sent and not stats.dropped:
+        raise ValueError(f"{options.file} holds no events as JSON Lines; `glitchwatch replay --store` also reads CSV")
     return 0 if closed and not lost else 1
 
 

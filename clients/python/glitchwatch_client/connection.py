@@ -22,11 +22,18 @@ class Answer(NamedTuple):
 
     def describe(self) -> str:
         detail = self.body.get("detail", "the answer is not from Glitchwatch")
+        if self.status == 401:
+            detail = f"{detail}; this client reads it from GLITCHWATCH_API_KEY, without its scope"
         return f"{detail} (HTTP {self.status})" if self.status else str(detail)
 
 
 def game_path(game: str, *segments: str) -> str:
-    return "/v1/games/" + "/".join(quote(segment, safe="") for segment in (game, *segments))
+    """A name that would match no route is refused here, as the service could only answer 404."""
+    parts = ["games", *map(str, (game, *segments))]
+    for kind, name in zip(parts[::2], parts[1::2], strict=False):
+        if not name or ("/" in name and kind != "builds"):
+            raise ValueError(f"{name!r} cannot name one of the {kind}: it {'holds a /' if name else 'is empty'}")
+    return "/v1/" + "/".join(quote(part, safe="") for part in parts)
 
 
 class Connection:

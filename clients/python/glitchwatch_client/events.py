@@ -80,6 +80,6 @@ def _strict_number(name: str, value: Any) -> int | float | str:
         return value if math.isfinite(value) else json.dumps(value)
     if isinstance(value, str) and value in ("NaN", "Infinity", "-Infinity"):
         return value
-    if not hasattr(value, "__float__"):
+    if not hasattr(value, "__float__") or getattr(value, "ndim", 0) > 0:
         raise TypeError(f"{name} must be a number or a boolean, not {type(value).__name__}")
     return _strict_number(name, int(value) if isinstance(value, Integral) else float(value))  # numpy, Decimal

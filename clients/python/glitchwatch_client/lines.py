@@ -45,7 +45,10 @@ def drain(session: Session, timeout: float) -> None:
 
 
 def _parse(line: str) -> Json:
-    event = json.loads(line.rstrip())
+    try:
+        event = json.loads(line.rstrip())
+    except json.JSONDecodeError as error:  # its own message would name line 1
+        raise ValueError(f"it is not JSON ({error.msg}: column {error.colno})") from None
     if not isinstance(event, dict):
         raise ValueError("each line must be one JSON object")
     event.pop("label", None)  # trace files may mark known faults

@@ -41,8 +41,10 @@ class Session:
         close_timeout: float = 10,
     ) -> None:
         self.name = session
-        settings = {"build": build, "profile": profile, "baseline": baseline, "meta": meta and dict(meta)}
-        settings = thaw(freeze({name: value for name, value in settings.items() if value}))
+        names = {"build": build, "profile": profile, "baseline": baseline}
+        settings: Json = {setting: str(name) for setting, name in names.items() if name not in (None, "")}
+        if meta:
+            settings["meta"] = thaw(freeze(dict(meta)))
         self._close_timeout = close_timeout
         self._outcome: Outcome | None = None
         self._finished = False
@@ -87,6 +89,8 @@ class Session:
         self, target: object, *attributes: str, entity: str | int | None = None, type: str | None = None
     ) -> Watcher:
         """Follow attributes of an object, dotted ones too, or keys of a mapping."""
+        if not attributes:
+            raise ValueError('name what to watch, as in watch(player, "gold", "hp")')
         return Watcher(target, attributes, partial(self.track, entity=entity, type=type), self._outbox.refuse)
 
     def resync_all(self) -> None:
