@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 from click.testing import CliRunner
@@ -8,6 +9,7 @@ from glitchwatch.lab import recordings
 from glitchwatch.scoring.errors import NotFound
 from glitchwatch.scoring.service import Service
 from glitchwatch.store import open_store
+from tests.servers import RedisServer
 
 
 def replay(*arguments):
@@ -71,6 +73,26 @@ def test_a_stored_session_has_the_same_verdicts_and_is_never_overwritten(tmp_pat
     assert "already has a session 'vizdoom'" in replay(recordings.VIZDOOM, "--store", store, "--game", "doom").stderr
     summary = Service(open_store(store)).sessions.summary("doom", "vizdoom")
     assert (summary.totals.events, summary.build, summary.outcome) == (5000, "1.4", "completed")
+
+
+def test_a_prefix_keeps_two_nights_with_the_same_files_apart(tmp_path, trace, rules):
+    other = shutil.copy(trace, tmp_path / "walk.csv")
+    store = f"sqlite:///{tmp_path}/store.db"
+    for night in ("monday", "tuesday"):
+        assert replay(trace, other, "--profile", rules, "--store", store, "--session", night).exit_code == 0
+    sessions = Service(open_store(store)).sessions
+    assert [sessions.summary("replay", name).totals.events for name in ("monday-run", "tuesday-walk")] == [6, 6]
+
+
+def test_the_password_of_redis_is_read_as_serve_reads_it(tmp_path, trace, rules, monkeypatch):
+    monkeypatch.setenv("GLITCHWATCH_STORE_PASSWORD", "p@ss word")
+    with RedisServer(tmp_path, "--requirepass", "p@ss word") as store:
+        assert "Kept as session run" in replay(trace, "--profile", rules, "--store", store.url).stderr
+
+
+def test_a_profile_fetched_from_the_service_can_be_replayed(trace, rules):
+    rules.write_text(json.dumps(json.loads(rules.read_text()) | {"name": "strict", "version": 3}))
+    assert "6 events, 2 anomalies" in replay(trace, "--profile", rules).stdout
 
 
 def test_a_file_that_breaks_half_way_leaves_no_session(tmp_path, rules):

@@ -1,6 +1,7 @@
 """`glitchwatch replay`."""
 
 import gc
+import os
 from collections.abc import Iterator, Sequence
 from heapq import nlargest
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from glitchwatch.cli.compiling import announced_warm_up
+from glitchwatch.cli.stores import with_password
 from glitchwatch.cli.terminal import EXISTING_FILE, explaining, printable, progress_bar, say, show_table
 
 if TYPE_CHECKING:
@@ -24,7 +26,7 @@ if TYPE_CHECKING:
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON document, with every anomaly.")
 @click.option("--store", metavar="URL", help="Keep each file as a session in this store, as `serve` names it.")
 @click.option("--game", help="With --store: the game. Default: replay.")
-@click.option("--session", help="With --store and one file: the session. Default: the file's name.")
+@click.option("--session", help="With --store: the session, or a prefix for several. Default: the file's name.")
 @click.option("--build", help="With --store: the build that was played.")
 @click.option("--baseline", help="With --store: a baseline to start from.")
 def replay(
@@ -48,18 +50,20 @@ def replay(
 
     if not store and (game or session or build or baseline):
         raise click.UsageError("--game, --session, --build and --baseline need --store")
-    if session and len(files) > 1:
-        raise click.UsageError("--session names one session, so give one file")
+    store = store and with_password(store, os.environ.get("GLITCHWATCH_STORE_PASSWORD"))
+    names = distinct_names(files)
+    if session:
+        names = [f"{session}-{name}" for name in names] if len(files) > 1 else [session]
     replays = []
     with explaining(), open_player(store, game or "replay", profile, build, baseline) as player:
         announced_warm_up([player.profile])
         gc.freeze()  # numba's objects; walking them again and again takes a fifth of the time
-        for path, name in zip(files, distinct_names(files), strict=True):
-            replays.append(player.play(path, session or name, _with_progress(path)))
+        for path, name in zip(files, names, strict=True):
+            replays.append(player.play(path, name, _with_progress(path)))
             if not as_json:
                 _show(replays[-1], top)
             if store:
-                say(f"Kept as session {session or name} of game {game or 'replay'}.", err=True)
+                say(f"Kept as session {name} of game {game or 'replay'}.", err=True)
     if as_json:
         _show_json(replays)
     elif len(replays) > 1 and (tally := _total(replays)).faults:

@@ -12,15 +12,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlencode
 
 import click
 import platformdirs
 
 from glitchwatch.api.capacity import Capacity
 from glitchwatch.cli.compiling import announced_warm_up
+from glitchwatch.cli.stores import with_password
 from glitchwatch.scoring.limits import Limits
-from glitchwatch.store import SQLITE_PREFIX, open_store
+from glitchwatch.store import open_store
 from glitchwatch.store.interface import StoreError
 
 log = logging.getLogger(__name__)
@@ -35,12 +35,6 @@ THREAD_POOL_SIZES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS
 
 def _default_store() -> str:
     return f"sqlite:///{Path(platformdirs.user_data_dir('glitchwatch', appauthor=False), 'glitchwatch.db')}"
-
-
-def _with_password(url: str, password: str | None) -> str:
-    if not password or url.startswith(SQLITE_PREFIX):
-        return url
-    return f"{url}{'&' if '?' in url else '?'}{urlencode({'password': password})}"
 
 
 def setting(name: str, **options: Any) -> Callable[[Command], Command]:
@@ -142,7 +136,7 @@ def serve(
         raise click.ClickException(f"cannot listen on {address}: {error.strerror}; set --port or --host") from None
 
     logs.configure(log_level, access.keys)
-    store = _with_password(store or _default_store(), store_password)
+    store = with_password(store or _default_store(), store_password)
     _await_store(store, wait_for_store)
     capacity = Capacity(**{field.name: bounds.pop(field.name) for field in dataclasses.fields(Capacity)})
     service = Service(open_store(store), Limits(**bounds))  # opened afresh, so that no connection crosses the fork

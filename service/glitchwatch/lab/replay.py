@@ -17,7 +17,7 @@ from glitchwatch.scoring.errors import InvalidEvent, NotFound, Refusal
 from glitchwatch.scoring.events import Anomaly, Batch, Event
 from glitchwatch.scoring.limits import DEFAULT_LIMITS
 from glitchwatch.scoring.profiles import BUILT_IN, Profile
-from glitchwatch.scoring.saved_profiles import check_profile
+from glitchwatch.scoring.saved_profiles import ProfileDraft, check_profile
 from glitchwatch.scoring.scorer import Outcome, Scorer
 from glitchwatch.scoring.service import Service
 from glitchwatch.scoring.verdicts import Ruling, session_ruling
@@ -73,10 +73,10 @@ def _is_profile_file(name: str) -> bool:
 
 
 def read_profile(path: Path) -> Profile:
-    """A profile as it would be PUT."""
+    """A profile as it would be PUT, or as GET gives it."""
     with open_text(path) as file:
         try:
-            profile = msgspec.json.decode(file.lines.read(), type=Profile)
+            profile = msgspec.json.decode(file.lines.read(), type=ProfileDraft).settings()
             check_profile(profile, DEFAULT_LIMITS)
         except (msgspec.DecodeError, RecursionError, Refusal) as error:
             raise InputError(path, f"it is not a valid profile: {error}") from None
