@@ -80,7 +80,7 @@ def test_a_range_includes_its_end(file):
 
 
 @pytest.mark.parametrize(
-    "line", ["k", "k 1 2", "k 1 2 0", "k 2 1 1", "k a b c", "k 1 1e99 1", "k 1 nan 1", "k 1 2 inf"]
+    "line", ["k", "k 1 2", "k 1 2 0", "k 2 1 1", "k a b c", "k 1 1e99 1", "k 1 nan 1", "k 1 2 inf", "k 5 10 20"]
 )
 def test_a_wrong_line_is_named(file, line):
     with pytest.raises(LabError, match="line 2"):

@@ -52,6 +52,12 @@ def test_files_as_people_save_them_read_alike(read, text):
     assert read(text) == Trace("trace", CLEAN_EVENTS, ["", "flip:gold"])
 
 
+@pytest.mark.parametrize(("column", "noted"), [("player", True), ("entity", False)])
+def test_players_that_are_merged_for_want_of_an_entity_column_are_noted(read, caplog, column, noted):
+    read(f"{column},gold,remark\np1,5,fine\np2,900,fine\n")
+    assert ("read as one entity" in caplog.text) == noted
+
+
 def test_cells_keep_their_exact_values(read):
     trace = read(f"a,b,c,d\n{2**64 - 1},TRUE,nan,\n{-(2**63) + 1},false,-inf,1e999\n")
     assert [event.values for event in trace.events] == [

@@ -160,6 +160,11 @@ class Sheet:
                 log.warning("%s: column %r holds text and is left out", self.path, name)
         return self._is_text.get(name, False)
 
+    @property
+    def has_text(self) -> bool:
+        """Whether a column was left out for holding text."""
+        return any(self._is_text.values())
+
     def flags(self, block: Block, name: str, yes: Collection[str], no: Collection[str]) -> list[bool]:
         cells = block.columns[name]
         words = {cell: word_in(cell) for cell in dict.fromkeys(cells)}

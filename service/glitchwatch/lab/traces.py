@@ -6,6 +6,7 @@ A label is text such as `flip:gold` on a faulty event, and "" on an honest one.
 import csv
 import io
 import json
+import logging
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,6 +20,8 @@ from msgspec.structs import asdict, astuple
 from glitchwatch.lab.files import InputError, TextFile, bare_name, format_suffix, open_text, write_text
 from glitchwatch.lab.sheets import Block, Sheet, word_in
 from glitchwatch.scoring.events import Event, Number, Tick
+
+log = logging.getLogger(__name__)
 
 CHUNK_EVENTS = 1000
 NAME_COLUMNS = ("entity", "type", "cause")
@@ -113,6 +116,8 @@ def _csv_chunks(file: TextFile, lines: Iterator[str], size: int) -> Iterator[Chu
         events = list(map(Event, _ticks(sheet, block), *names, _readings(sheet, block), repeat(None), *flags))
         labels = [cell and _label(cell) for cell in block.columns.get("label", [""] * len(events))]
         yield Chunk(events, labels, block.lines, file.position())
+    if sheet.has_text and "entity" not in sheet.names:
+        log.warning("%s: all rows were read as one entity; if a column tells them apart, name it `entity`", file.path)
 
 
 def _ticks(sheet: Sheet, block: Block) -> Iterable[Tick | None]:

@@ -32,6 +32,8 @@ def _span(words: list[str]) -> list[Value]:
         raise ValueError("start, end and step must be numbers, and the step not 0") from None
     if (end - start) * step < 0 or not step.is_finite():
         raise ValueError(f"steps of {step} never lead from {start} to {end}")
+    if steps == 0 and start != end:  # `k 5 10 20` is meant as a list, and would quietly try only 5
+        raise ValueError(f"a step of {step} goes past the end, {end}; to list values, give each a line of its own")
     if steps >= MAX_EXPERIMENTS:
         raise ValueError(f"this range is over the limit of {MAX_EXPERIMENTS:,} experiments")
     return [_value(str(start + n * step)) for n in range(steps + 1)]
