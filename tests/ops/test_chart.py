@@ -38,10 +38,18 @@ def test_the_chart_is_clean(values, tmp_path):
         ({"redis": {"enabled": False}}, "externalRedis.url"),
         ({"externalRedis": {"url": "redis://elsewhere"}}, "redis.enabled=false"),
         ({"ingress": {"enabled": True}}, "ingress.host"),
+        ({"redis": {"maxmemory": "2gb"}}, "redis.resources.limits.memory"),
+        ({"redis": {"resources": {"limits": {"memory": "512Mi"}}}}, "redis.resources.limits.memory"),
     ],
 )
 def test_wrong_values_are_named(values, complaint):
     assert complaint in template(values, fails=True)
+
+
+@pytest.mark.parametrize("resources", [{"limits": {"memory": "7.5Gi"}}, {"limits": None}])
+def test_a_larger_redis_is_taken_with_room_for_it(resources):
+    objects = Objects.rendered({"redis": {"maxmemory": "4GB", "resources": resources}})
+    assert "4GB" in objects.launch("StatefulSet", "glitchwatch-redis")[0]
 
 
 def test_the_chart_and_serve_know_the_same_settings():

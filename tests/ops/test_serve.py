@@ -7,7 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import requests
+from click.testing import CliRunner
 
+from glitchwatch.cli import main
 from tests.ops.watching import bearer, log_entries, samples, total, workers
 from tests.plays import NAN, shop
 from tests.servers import RedisServer, Server, free_port, fresh_name, wait_until
@@ -23,6 +25,11 @@ def test_a_taken_port_is_named(redis_url):
     server = Server(redis_url)
     with socket.create_server(("127.0.0.1", server.port)):
         assert f"cannot listen on 127.0.0.1:{server.port}: Address already in use" in failure(server)
+
+
+def test_a_unit_in_a_limit_is_explained():
+    result = CliRunner().invoke(main, ["serve", "--session-lifetime", "3d"])
+    assert (result.exit_code, "give seconds or bytes without a unit" in result.stderr) == (2, True)
 
 
 def test_a_missing_store_is_named():

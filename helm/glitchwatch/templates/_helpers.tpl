@@ -63,3 +63,11 @@ enableServiceLinks: false
 automountServiceAccountToken: false
 imagePullSecrets: {{ toJson .Values.image.pullSecrets }}
 {{- end }}
+
+{{/* The bytes in a size, as Redis or Kubernetes writes it; 0 for any other form. */}}
+{{- define "glitchwatch.bytes" -}}
+{{- $units := dict "k" 1e3 "m" 1e6 "g" 1e9 "kb" 1024 "mb" 1048576 "gb" 1073741824 "ki" 1024 "mi" 1048576 "gi" 1073741824 }}
+{{- $size := toString . | lower }}
+{{- $amount := regexFind "^[0-9.]+" $size }}
+{{- mulf $amount (get $units (trimPrefix $amount $size) | default 0) | int64 }}
+{{- end }}

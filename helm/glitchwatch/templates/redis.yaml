@@ -1,5 +1,9 @@
 {{- if .Values.redis.enabled }}
 {{- $name := include "glitchwatch.redisName" . }}
+{{- $limit := ((.Values.redis.resources).limits).memory | include "glitchwatch.bytes" | int64 }}
+{{- if and $limit (ge (include "glitchwatch.bytes" .Values.redis.maxmemory | int64) $limit) }}
+{{- fail "Redis would be killed before it is full: raise redis.resources.limits.memory to twice redis.maxmemory" }}
+{{- end }}
 apiVersion: v1
 kind: Service
 metadata:

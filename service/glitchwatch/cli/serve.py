@@ -43,9 +43,13 @@ def setting(name: str, **options: Any) -> Callable[[Command], Command]:
     return click.option(f"--{name.replace('_', '-')}", envvar=variable, show_envvar=True, show_default=True, **options)
 
 
+class _Amount(click.IntRange):
+    name = "whole number; give seconds or bytes without a unit"  # click ends its refusal with this name
+
+
 def _bound_settings(command: Command) -> Command:
     for field in reversed((*dataclasses.fields(Limits), *dataclasses.fields(Capacity))):
-        options = {"default": field.default, "type": click.IntRange(min=1), "metavar": "N", **field.metadata}
+        options = {"default": field.default, "type": _Amount(min=1), "metavar": "N", **field.metadata}
         command = setting(field.name, **options)(command)
     return command
 
