@@ -6,20 +6,21 @@ python -m benchmarks.pages
 import argparse
 import statistics
 import tempfile
+import time
 from collections import defaultdict
 from itertools import cycle, islice, product
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
-from playwright.sync_api import Browser, Page
 
 from glitchwatch.lab import recordings
 from glitchwatch.lab.traces import read_trace
 from tests.servers import Game, Server
-from tests.web.chromium import chromium_with_profile
+from tests.web.devtools import Tab, fresh_tab
 
-SETTLING_MILLISECONDS = 1000  # for the browser to finish starting, or writing its cache
+SETTLING_SECONDS = 1  # for the browser to finish starting, or writing its cache
+READING_SECONDS = 2  # on the list, before the click
 VISITS = (1, 2, 3)  # the first finds the cache empty, and the last finds compiled code in it
 
 # Each gives the milliseconds from the start of navigation until the plots in the window are painted.
@@ -33,7 +34,12 @@ OUR_PAGE = f"""async () => {{
   while (!plots.length || ![...plots].every(done)) await change();
   {PAINTED}
 }}"""
-BARE_PAGE = f"""async ([session, count]) => {{
+FROM_A_LIST = f"""async (hash) => {{
+  const clicked = performance.now();
+  location.hash = hash;
+  return await ({OUR_PAGE})() - clicked;
+}}"""
+BARE_PAGE = f"""async (session, count) => {{
   const script = Object.assign(document.createElement("script"), {{src: "/static/plotly.js"}});
   const loaded = new Promise((done) => document.head.appendChild(script).addEventListener("load", done));
   const starts = Array.from({{length: Math.ceil(count / 10000)}}, (_, page) => page * 10000);
@@ -62,37 +68,40 @@ class Timing(NamedTuple):
     cpu: float
 
 
-def cpu_by_process(browser: Browser) -> dict[int, float]:
-    processes = browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")["processInfo"]
-    return {process["id"]: 1000 * process["cpuTime"] for process in processes}
+def time_visit(tab: Tab, address: str, script: str, *arguments: object) -> Timing:
+    tab.go("about:blank")
+    time.sleep(SETTLING_SECONDS)
+    before = tab.cpu_seconds()
+    tab.go(address)
+    elapsed = tab.run(script, *arguments)
+    return Timing(elapsed, 1000 * sum(cpu - before.get(process, 0) for process, cpu in tab.cpu_seconds().items()))
 
 
-def time_visit(page: Page, address: str, script: str, argument: object) -> Timing:
-    browser = page.context.browser
-    page.goto("about:blank")
-    page.wait_for_timeout(SETTLING_MILLISECONDS)
-    before = cpu_by_process(browser)
-    page.goto(address, wait_until="commit")
-    elapsed = page.evaluate(script, argument)
-    return Timing(elapsed, sum(cpu - before.get(process, 0) for process, cpu in cpu_by_process(browser).items()))
+def time_click(server: Server, game: Game) -> float:
+    """From the list of sessions, which was the first page that the browser saw."""
+    with fresh_tab() as tab:
+        tab.go(f"{server.url}/#/games/{game.name}/sessions")
+        time.sleep(READING_SECONDS)
+        return tab.run(FROM_A_LIST, f"#/games/{game.name}/sessions/s")
 
 
 def report(server: Server, game: Game, count: int, rounds: int) -> None:
     pages = {
-        "ours": (f"{server.url}/#/games/{game.name}/sessions/s", OUR_PAGE, None),
-        "bare": (f"{server.url}/healthz", BARE_PAGE, [f"{game.url}/sessions/s", count]),
+        "ours": (f"{server.url}/#/games/{game.name}/sessions/s", OUR_PAGE),
+        "bare": (f"{server.url}/healthz", BARE_PAGE, f"{game.url}/sessions/s", count),
     }
     timings = defaultdict(list)
     for _, (name, how) in product(range(rounds), pages.items()):
-        with chromium_with_profile() as context:
+        with fresh_tab() as tab:
             for visit in VISITS:
-                timings[name, visit].append(time_visit(context.pages[0], *how))
+                timings[name, visit].append(time_visit(tab, *how))
     for visit in VISITS:
         ours, bare = (Timing(*map(statistics.median, zip(*timings[name, visit], strict=True))) for name in pages)
         print(
             f"  visit {visit}: {ours.elapsed:5.0f} ms = {ours.elapsed / bare.elapsed:.2f} x the bare page; "
             f"{ours.cpu:5.0f} ms of CPU = {ours.cpu / bare.cpu:.2f} x"
         )
+    print(f"  from the list: {statistics.median(time_click(server, game) for _ in range(rounds)):.0f} ms")
 
 
 def main() -> None:

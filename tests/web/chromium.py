@@ -10,10 +10,14 @@ NAMES = ("chromium", "chromium-browser", "google-chrome")
 WINDOW = {"width": 1280, "height": 900}
 
 
+def program():
+    found = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, NAMES)), None)
+    assert found, "Chromium is missing; `make test` installs it, or set CHROMIUM to its path"
+    return found
+
+
 def _launch_options():
-    program = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, NAMES)), None)
-    assert program, "Chromium is missing; `make test` installs it, or set CHROMIUM to its path"
-    return {"executable_path": program, "args": ["--disable-gpu"]}
+    return {"executable_path": program(), "args": ["--disable-gpu"]}
 
 
 @contextmanager
@@ -23,8 +27,8 @@ def chromium():
 
 
 @contextmanager
-def chromium_with_profile(folder=""):
-    """The profile is on disk, and by default new. A private window cannot cache the compiled chart library."""
+def chromium_with_profile(folder):
+    """The profile is on disk, as a private window cannot cache the compiled chart library."""
     with (
         sync_playwright() as playwright,
         playwright.chromium.launch_persistent_context(folder, viewport=WINDOW, **_launch_options()) as context,
