@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.plays import NAN, shop
 from tests.servers import Server
-from tests.web.reading import section, verdict, visit, wait_for_page
+from tests.web.reading import plot, section, verdict, visit, wait_for_page
 
 
 def test_the_first_command_works_and_its_game_appears(page, tmp_path):
@@ -22,16 +22,26 @@ def test_the_first_command_works_and_its_game_appears(page, tmp_path):
         expect(verdict(page)).to_have_text("Fail")
 
 
-def test_a_list_updates_without_losing_the_keyboard_or_loading_plots(page, game):
-    addresses = []
-    page.on("request", lambda request: addresses.append(request.url))
+def test_a_list_updates_without_losing_the_keyboard(page, game):
     game.send("first", shop(1))
     visit(page, game, "/sessions")
     page.get_by_role("link", name="first").focus()
     game.send("second", shop(1))
     expect(page.locator("tbody tr")).to_contain_text(["second", "first"])
     expect(page.get_by_role("link", name="first")).to_be_focused()
-    assert not [address for address in addresses if address.endswith("static/plotly.js")]
+
+
+def test_a_list_fetches_the_chart_library_ahead_but_does_not_wait_for_it(page, game):
+    game.send("s", [NAN])
+    held = []
+    page.route("**/static/plotly.js", lambda route: held.append(route))
+    with page.expect_request("**/static/plotly.js"):
+        page.goto(game.url.replace("/v1/", "/#/") + "/sessions", wait_until="commit")
+    page.get_by_role("link", name="s", exact=True).click()
+    expect(verdict(page)).to_have_text("Fail")
+    [request] = held
+    request.continue_()
+    plot(page, "Plot of gold")
 
 
 def test_loading_and_trouble_are_told(page, game):

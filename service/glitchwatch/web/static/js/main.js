@@ -16,6 +16,7 @@ import { incidentsPage } from "./pages/incidents.js";
 import { sessionPage } from "./pages/session.js";
 import { sessionsPage } from "./pages/sessions.js";
 import { troublePage } from "./pages/trouble.js";
+import { loadPlotly } from "./plots/plotly.js";
 
 const SECTIONS = ["builds", "sessions", "incidents", "baselines"];
 
@@ -90,4 +91,4 @@ forgetButton.addEventListener("click", () => {
 document.getElementById("skip").addEventListener("click", () => main.focus());
 addEventListener("hashchange", show);
 setInterval(() => document.querySelectorAll("time").forEach((time) => fill(time, ago(time.dateTime))), 30_000);
-show();
+show().then(loadPlotly); // while the reader looks at a list, so that the first plots need not wait for it

@@ -1,4 +1,4 @@
-// Loads plotly.js when a page first needs it, and gives all plots one look. plots.css sets the colours of their text.
+// Loads plotly.js once, and gives all plots one look. plots.css sets the colours of their text.
 
 import { fill, h } from "../dom.js";
 
