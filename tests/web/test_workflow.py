@@ -48,6 +48,15 @@ def test_from_a_red_build_to_a_triaged_incident(page, game):
     expect(verdict(page)).to_have_text("Pass")
 
 
+def test_an_expected_incident_that_still_counts_says_so(page, game):
+    path = f"/incidents/{game.get('/incidents')['items'][0]['id']}"
+    visit(page, game, "/incidents")
+    for most, words in [(100, "Beyond expected"), (100_000, "Expected")]:
+        game.ok("PATCH", path, {"status": "expected", "range": [0, most]})
+        page.reload()
+        expect(page.locator("tbody .badge").last).to_have_text(words)
+
+
 def test_each_decision_and_a_range_of_ones_own(page, game):
     path = f"/incidents/{game.get('/incidents')['items'][0]['id']}"
     visit(page, game, path)

@@ -7,7 +7,11 @@ export const VERDICTS = ["fail", "review", "pass", "learning"];
 
 export const badge = (word) => h(`span.badge.${word}`, capital(word));
 
-export const statusBadge = ({ status, reopened }) => badge(reopened ? "reopened" : status);
+/** A green "Expected" beside a red verdict would hide that some anomalies lie outside the range, and still count. */
+export function statusBadge({ status, reopened, severity }) {
+  if (status === "expected" && severity !== "none") return h("span.badge.reopened", "Beyond expected");
+  return badge(reopened ? "reopened" : status);
+}
 
 export const banner = ({ verdict, reason }, ...more) =>
   h(
