@@ -40,6 +40,7 @@ FROM_A_LIST = f"""async (hash) => {{
   return await ({OUR_PAGE})() - clicked;
 }}"""
 BARE_PAGE = f"""async (session, count) => {{
+  while (!document.body) await new Promise((later) => setTimeout(later));
   const script = Object.assign(document.createElement("script"), {{src: "/static/plotly.js"}});
   const loaded = new Promise((done) => document.head.appendChild(script).addEventListener("load", done));
   const starts = Array.from({{length: Math.ceil(count / 10000)}}, (_, page) => page * 10000);

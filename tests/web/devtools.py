@@ -47,9 +47,8 @@ class Tab:
     def run(self, function, *arguments):
         """What a JavaScript function gives, once its promise is settled."""
         call = f"({function})(...{json.dumps(arguments)})"
-        return self._call("Runtime.evaluate", expression=call, awaitPromise=True, returnByValue=True)["result"].get(
-            "value"
-        )
+        answer = self._call("Runtime.evaluate", expression=call, awaitPromise=True, returnByValue=True)
+        return answer["result"]["value"]
 
     def cpu_seconds(self):
         """Of each of the browser's processes, by its id."""
