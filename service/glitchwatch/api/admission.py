@@ -137,7 +137,7 @@ class Admission:
         if declared and missing:
             _refuse_if_cut_off(began)
         elif declared is None and not missing:
-            discard_body()  # the route refuses what was read so far
+            discard_body(request)  # the route refuses what was read so far
         return body.getvalue()
 
 

@@ -12,7 +12,7 @@ from glitchwatch.api.access import Access
 from glitchwatch.api.capacity import DEFAULT_CAPACITY, Capacity
 from glitchwatch.api.lifecycle import Lifecycle
 from glitchwatch.api.routes import builds, events, incidents, sessions, settings, system
-from glitchwatch.api.routing import AnyText, Context
+from glitchwatch.api.routing import AnyText
 from glitchwatch.scoring.limits import DEFAULT_LIMITS, Limits
 from glitchwatch.scoring.service import Service
 
@@ -41,10 +41,9 @@ def create_app(
 ) -> Flask:
     """`pages` hold no data, and are served without a key."""
     app = Flask(__name__, static_folder=None)
-    app.extensions["glitchwatch"] = Context(service, access)
     _with_routes(app)
     problems.install(app)
-    app.wsgi_app = Lifecycle(app, access, service.limits, capacity)  # type: ignore[method-assign]
+    app.wsgi_app = Lifecycle(app, service, access, capacity)  # type: ignore[method-assign]
     app.add_url_rule(
         "/openapi.yaml", "openapi", lambda: Response(openapi_yaml(service.limits), mimetype="application/yaml")
     )

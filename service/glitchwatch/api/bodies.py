@@ -3,7 +3,7 @@
 import zlib
 from contextlib import suppress
 
-from flask import request
+from flask import Request
 from werkzeug.exceptions import ClientDisconnected
 
 from glitchwatch.scoring.errors import Malformed, Refusal, TooLarge
@@ -33,7 +33,7 @@ def _gunzip(data: bytes, limit: int) -> bytes:
     return body
 
 
-def read_body(limit: int) -> bytes:
+def read_body(request: Request, limit: int) -> bytes:
     encoding = request.environ.get("HTTP_CONTENT_ENCODING", "identity").lower()
     if encoding not in ("identity", "gzip"):
         raise UnsupportedEncoding("Content-Encoding: send the body plain or as gzip")
@@ -48,7 +48,7 @@ def read_body(limit: int) -> bytes:
     return _gunzip(body, limit) if encoding == "gzip" else body
 
 
-def discard_body() -> None:
+def discard_body(request: Request) -> None:
     """Read what a refused client is still sending, or it would see a broken pipe and not the reason."""
     if (request.content_length or 0) <= DISCARD_BYTES:
         with suppress(OSError, ClientDisconnected):

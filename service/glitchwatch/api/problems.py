@@ -9,7 +9,7 @@ import msgspec
 from flask import Flask, Response
 from werkzeug.exceptions import HTTPException
 
-from glitchwatch.api import metrics
+from glitchwatch.api import exchange, metrics
 from glitchwatch.api.bodies import discard_body
 from glitchwatch.scoring.errors import DetectorFailed, Refusal
 from glitchwatch.store.interface import StoreError
@@ -35,7 +35,7 @@ class Problem(msgspec.Struct, omit_defaults=True):
 
 
 def problem(status: int, detail: str, **facts: Any) -> Response:
-    discard_body()
+    discard_body(exchange.current.get().request)
     body = msgspec.json.encode(Problem("about:blank", HTTPStatus(status).phrase, status, detail, **facts))
     response = Response(body, status, mimetype=MEDIA_TYPE)
     if status in (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE):

@@ -1,17 +1,17 @@
 """Declares a route once: its scope, query, body and answers, for both the handler and the OpenAPI file."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from functools import wraps
 from typing import Any
 
 import msgspec
-from flask import Response, current_app, g, request
+from flask import Response
 from flask_smorest import Blueprint
 from marshmallow import RAISE, Schema
 from werkzeug.routing import PathConverter
 
-from glitchwatch.api.access import Access, Scope
+from glitchwatch.api import exchange
+from glitchwatch.api.access import Scope
 from glitchwatch.api.bodies import read_body
 from glitchwatch.scoring.decoding import check_name, decode
 from glitchwatch.scoring.service import Service
@@ -32,24 +32,13 @@ class AnyText(PathConverter):
     part_isolating = False
 
 
-@dataclass(frozen=True)
-class Context:
-    service: Service
-    access: Access
-
-
-def context() -> Context:
-    found: Context = current_app.extensions["glitchwatch"]
-    return found
-
-
 def service() -> Service:
-    return context().service
+    return exchange.current.get().service
 
 
 def body_as(kind: type[Any]) -> Any:
     """The JSON body, where no body at all counts as an empty object."""
-    return decode(read_body(service().limits.max_body_bytes) or b"{}", kind)
+    return decode(read_body(exchange.current.get().request, service().limits.max_body_bytes) or b"{}", kind)
 
 
 def _content(kinds: Mapping[str, Any]) -> dict[str, Any]:
@@ -107,11 +96,12 @@ class Routes(Blueprint):  # type: ignore[misc]
 
             @wraps(parsing)
             def view(**names: str) -> Response:
+                current = exchange.current.get()
                 if scope:
-                    g.grant = context().access.grant(request)
-                    g.grant.require(scope, names.get("game"))
+                    current.grant = current.access.grant(current.request)
+                    current.grant.require(scope, names.get("game"))
                 for field, name in names.items():
-                    check_name(field, name, service().limits)
+                    check_name(field, name, current.service.limits)
                 return _as_response(parsing(**names))
 
             documented = self.doc(

@@ -2,6 +2,7 @@
 
 from flask import Response
 
+from glitchwatch.api import exchange
 from glitchwatch.api.bodies import read_body
 from glitchwatch.api.exports import download
 from glitchwatch.api.paging import CountedQuery, Page, slice_page
@@ -82,5 +83,5 @@ def export_baseline(game: str, name: str) -> Response:
 def import_baseline(game: str, name: str) -> Baseline:
     """Import an exported file as a new version of a baseline"""
     limits = service().limits
-    file = read_body(FILE_SIZE_IN_BODIES * limits.max_body_bytes)
+    file = read_body(exchange.current.get().request, FILE_SIZE_IN_BODIES * limits.max_body_bytes)
     return service().baselines.put(game, name, baseline_sources.read_file(file, limits))

@@ -4,11 +4,11 @@ import inspect
 import logging
 from typing import Literal
 
-from flask import Response, g
+from flask import Response
 from msgspec import Struct
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from glitchwatch.api import metrics
+from glitchwatch.api import exchange, metrics
 from glitchwatch.api.access import Forbidden
 from glitchwatch.api.paging import KeyedQuery, Page, keyed_page
 from glitchwatch.api.routing import Routes, service
@@ -38,7 +38,8 @@ class Health(Struct):
 @routes.on("GET", "/v1/games", "read", query=KeyedQuery, answer=Page[Game])
 def list_games(after: str | None, limit: int) -> Page[Game]:
     """List the games that the key may read"""
-    return keyed_page(((game, Game(game)) for game in service().games(after) if g.grant.game in (None, game)), limit)
+    grant = exchange.current.get().grant
+    return keyed_page(((game, Game(game)) for game in service().games(after) if grant.game in (None, game)), limit)
 
 
 @routes.on("GET", "/v1/detectors", "read", answer=Page[DetectorInfo])
@@ -71,6 +72,6 @@ def get_readiness() -> Health:
 @routes.on("GET", "/metrics", "read", answer={"text/plain": {"type": "string"}})
 def get_metrics() -> Response:
     """Prometheus metrics, summed over this replica's workers"""
-    if g.grant.game is not None:
+    if exchange.current.get().grant.game is not None:
         raise Forbidden("metrics name every game, so they need a key that is not tied to one")
     return Response(metrics.exposition(), content_type=CONTENT_TYPE_LATEST)
