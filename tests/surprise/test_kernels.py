@@ -112,4 +112,7 @@ def test_a_forecast_is_the_chain_of_its_stages_and_about_sums_to_one():
     fits = move["fits"][0]
     later = 0.5 * fits[layout.LOCAL_SIZE] + 0.5 * (0.9 * fits[layout.ANY_SIZE] + 0.1 * fits[-1])
     assert found[-1] == pytest.approx(0.3 * fits[layout.ANY_CHANGE] + 0.7 * later)
-    assert sum(found[:-1]) == pytest.approx(1, abs=0.05)
+    assert 0.1 / 500 < sum(found[3000 + 205 : -1]) < 3 / 500  # a record, after 500 changes of up to 199
+
+    state["variables"]["extremes"] = 0
+    assert sum(probabilities(move, state["variables"], context, np.r_[-3000:0, 1:3000.0])) == pytest.approx(1, abs=0.05)

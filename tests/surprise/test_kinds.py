@@ -224,3 +224,49 @@ def test_the_amount_of_another_cause_is_no_excuse():
     causes = dice.choices(["quest", "loot"], [1, 10], k=800)
     play = [Event(cause=cause, changes={"gold": 500 if cause == "quest" else dice.randint(1, 20)}) for cause in causes]
     assert Played([*play, Event(cause="loot", changes={"gold": 500})]).last.variable == "gold"
+
+
+@pytest.mark.parametrize(("level", "found"), [(120, False), (0, False), (250_000, True), (-(2**31), True)])
+def test_a_constant_that_changes_out_of_all_proportion(level, found):
+    rows = [row | {"max_hp": 100} for row in walk()]
+    finding = Played(readings([*rows[:-1], rows[-1] | {"max_hp": level}])).last
+    assert bool(finding) == found
+    assert not found or finding.message.endswith("until now it had not changed")
+
+
+@pytest.mark.parametrize(("levels", "kind"), [([0, 1, 2 - 2**32], "overflow"), ([0, 0, 2**32 - 1], "jump")])
+def test_a_variable_wraps_at_one_of_its_first_changes(levels, kind):
+    rows = [row | {"trains": levels[(i > 300) + (i == 499)]} for i, row in enumerate(walk())]
+    assert Played(readings(rows)).last.kind == kind
+
+
+def test_a_byte_wraps_below_its_lowest_level():
+    dice, levels = random.Random(0), [4]
+    while len(levels) < 500 or levels[-1] != 1:
+        levels.append(min(max(levels[-1] + dice.choice([-2, -1, 1, 2]), 1), 12))
+    assert Played(readings({"anger": level} for level in [*levels, 255])).last.kind == "overflow"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_few_times_the_largest_of_many_changes(seed):
+    dice = random.Random(seed)
+    rows = [{"damage": dice.randint(5, 80)} for _ in range(1000)]
+    assert Played(changes([*rows, {"damage": 83}])).last is None
+    assert Played(changes([*rows, {"damage": 280}])).last is not None
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_cause_goes_the_way_of_another(seed):
+    dice = random.Random(seed)
+    events = [
+        Event(i, cause=cause, changes={"hp": dice.randint(5, 40) * (1 if cause == "heal" else -1)})
+        for i, cause in enumerate(dice.choices(["heal", "hit"], k=600))
+    ]
+    assert Played([*events, Event(600, cause="hit", changes={"hp": 20})]).last is not None
+
+
+def test_a_timer_is_judged_sooner_than_other_variables():
+    rows = [row | {"timer": min(i, 1200) // 10} for i, row in enumerate(walk(1500))]
+    assert [finding.kind for finding in Played(readings(rows)).findings.values()] == ["stuck"]
+    ticks = [*range(0, 12_000, 100), *range(12_000, 12_200, 2)]
+    assert {f.kind for f in Played([Event(t, changes={"fuel": -1}) for t in ticks]).findings.values()} == {"wrong_rate"}

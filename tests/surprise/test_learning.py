@@ -1,7 +1,7 @@
 """What the detector comes to accept, and what it never does."""
 
 import random
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 import pytest
@@ -111,3 +111,33 @@ def test_the_state_is_small_and_grows_about_linearly():
     assert sizes[10] <= 80 * 1024
     assert sizes[16] <= 256 * 1024
     assert sizes[256] <= 25.6 * sizes[10]
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("wrong_price", [20, 10])
+def test_a_new_price_is_then_held_to_as_the_old_one_was(seed, wrong_price):
+    rows = [*shop(seed=seed), *shop(200, seed + 10, price=15)]
+    assert Played(changes([*rows, purchase(3, 15)])).last is None
+    assert Played(changes([*rows, purchase(3, wrong_price)])).last is not None
+
+
+@pytest.mark.parametrize("row", [{"gold": 9000}, {"potions": 2}])
+def test_a_fault_is_still_one_at_its_twentieth_time(row):
+    rows, planted = shop(1600), range(800, 1600, 40)
+    for i in planted:
+        rows[i] = row
+    assert Played(changes(rows)).alarms == list(planted)
+
+
+def test_a_jackpot_that_has_come_from_the_start_is_soon_accepted():
+    dice = random.Random(0)
+    played = Played(changes({"gold": 800 if i % 70 == 69 else dice.randint(1, 20)} for i in range(3000)))
+    assert len(played.alarms) <= 3 and played.verdict != "fail"
+
+
+@pytest.mark.parametrize("lap", [400, 2500.5])
+def test_a_position_that_goes_round_is_accepted_after_two_laps(lap):
+    dice = random.Random(0)
+    distances = accumulate(dice.uniform(1, 5) * lap / 1000 for _ in range(4000))
+    played = Played(readings({"x": distance % lap} for distance in distances))
+    assert len(played.alarms) <= 2 and played.verdict != "fail"

@@ -95,7 +95,7 @@ def _report_missing(
     report = reports.open_report(desk, v, MISSING, evidence, 0.0)
     reports.expect_from(report, known.variables[v].changes)
     report.held, report.cases = call.held, call.cases
-    report.related0 = NOBODY if call.caller == NOBODY else moves[call.caller].variable
+    report.related[0] = NOBODY if call.caller == NOBODY else moves[call.caller].variable
     amount = _amount(v, call, moves, known, event)
     if amount != 0:
         report.low = report.high = amount

@@ -3,7 +3,7 @@
 import math
 
 from glitchwatch_detectors.compiled import step
-from glitchwatch_detectors.surprise import echoes, tallies
+from glitchwatch_detectors.surprise import echoes, extremes, tallies
 from glitchwatch_detectors.surprise.layout import (
     NOBODY,
     RATIO,
@@ -48,6 +48,8 @@ def learn(move: Record, variable: Record, context: Record) -> None:
         if not math.isnan(move.level):
             tallies.add_level(context.levels, move.level, move.noise)
     context.weight += 1
+    extremes.learn(context.extremes, move.change, log_size)
+    extremes.learn(variable.extremes, move.change, log_size)
     echoes.vote(context.usual, move.change)
     _follow(context.recent, log_size, float(context.weight), RECENT_RATE)
     context.rising += max(RECENT_RATE, 1 / context.weight) * ((move.change > 0) - context.rising)

@@ -41,6 +41,8 @@ def at_edge(variable: Record, levels: Floats, v: int) -> bool:
 def clamped(move: Record, variable: Record, change: float) -> float:
     """A change cut short at the limit that it would pass, as games do."""
     low, high = variable.bounds[DOWN], variable.bounds[UP]
+    if abs(change - move.change) <= move.noise:
+        return change  # the guess was right, and `breach` says whether the limit is one
     if change > move.refill > move.noise and max(high.touches, variable.ceiling_touches) >= FIRM_TOUCHES:
         return float(move.refill)
     if change < low.level - move.before < -move.noise and low.touches >= FIRM_TOUCHES:

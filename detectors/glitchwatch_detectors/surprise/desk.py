@@ -72,7 +72,7 @@ REPORT = np.dtype(
         ("held", "f8"),  # in so many of the cases the expectation was met
         ("cases", "f8"),
         ("detail", "f8"),  # a number that the kind's sentence needs
-        *((f"related{i}", "i8") for i in range(TERMS)),
+        ("related", "i8", (TERMS,)),
     ]
 )
 
@@ -94,6 +94,7 @@ BENCH = np.dtype(
 DESK = np.dtype(
     [
         ("jolts", "i8"),  # the variables that left a steady course
+        ("eager", "i8"),  # whether the sensitivity is high
         ("cause", "i8"),
         ("pattern", "i8"),
         ("partial", "i8"),  # whether some change is unknown

@@ -54,6 +54,7 @@ def learn(echoes: Records, move: Record, changes: Floats) -> None:
     echo = echoes[slot]
     echo.standing = min(echo.standing + 1, MOST_STANDING)
     if new:
+        echo.variable = move.variable
         echo.sequel.hits = echo.together = echo.apart = 0
     if echo.together > 0 and changes[echo.partner] != 0:
         echo.together += 1

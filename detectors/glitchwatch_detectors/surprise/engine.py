@@ -24,11 +24,11 @@ WARM_UP = 40
 
 
 @step
-def _conclude(move: Record, known: Knowledge, event: Event, desk: Record, eager: bool) -> None:
+def _conclude(move: Record, known: Knowledge, event: Event, desk: Record) -> None:
     """Add what only a run of changes shows, and report the move if it is suspect."""
     variable, trace = known.variables[move.variable], event.traces[move.variable]
     context = context_of(move, known.contexts, desk)
-    if eager and variable.moves > 0:
+    if desk.eager and variable.moves > 0:
         move.evidence = eagerness.raised(move, variable)
     move.evidence += precedents.persistence(move, known.model, context)
     factor = scaling.proven_factor(variable, move.change, move.grain)
@@ -67,7 +67,7 @@ def run(
 ) -> int:
     """Fill in `scores`, put the reports of all alarms in `found`, and return their number."""
     known, desk = Knowledge(models[0], variables, contexts, patterns, echoes), desks[0]
-    count = 0
+    desk.eager, count = eager, 0
     for row in range(len(ticks)):
         event = Event(changes[row], levels[row], unknown[row], traces[entities[row]], ticks[row])
         moves = all_moves[: collect(all_moves, variables, event)]
@@ -80,7 +80,7 @@ def run(
             faults.weigh(move, known.model, variables[move.variable], context_of(move, contexts, desk), event.levels)
         witnesses.hear(moves, known, event)
         for m in range(len(moves)):
-            _conclude(moves[m], known, event, desk, eager)
+            _conclude(moves[m], known, event, desk)
         absences.judge(calls, moves, known, event, desk)
 
         warm = known.model.events >= WARM_UP

@@ -9,7 +9,7 @@ import numpy as np
 
 from glitchwatch_detectors.compiled import step
 from glitchwatch_detectors.contract import Floats
-from glitchwatch_detectors.surprise import bounds, company, forecast, oddities, precision
+from glitchwatch_detectors.surprise import bounds, company, forecast, oddities, precision, tallies
 from glitchwatch_detectors.surprise.layout import (
     DOUBLED,
     FLIP,
@@ -47,12 +47,14 @@ JUMP_RANGE = 10.0
 JUMP_FLOOR = 0.5
 """...from this share of the typical change upwards."""
 REVERSED = 0.3
-SHRUNK = 0.3
+SHRUNK = 0.6
 """How much rarer than an inflated change a jump is that goes the other way, or that falls short."""
 COUNTABLE = 30
 """A change of at most so many grains is a count, which can be off by one, or odd and so not doubled."""
 CERTAIN_OVERFLOW = 50.0
 """An overflow fails a session, so it is named only when it is so many times likelier than all else."""
+BOUND_FIRST = 4.0
+"""A passed limit says more to a tester than another kind of fault, unless that is so many times likelier."""
 NEAR_STEPS, NEAR_WORD, NEAR_WORD_FIT = 8.0, 2.0**-12, 0.3
 """A change this close to a word's size is a wrap even if the step was not due, as with a shot from an empty gun."""
 
@@ -70,6 +72,9 @@ MILD = 3.0
 MILD_SLOPE = 0.3
 """Evidence beyond MILD counts for so much if the change may be a new mechanic, which must not fail a session."""
 FEWEST_MOVES = 3
+DWARFING = 300.0
+"""Before so many moves, a change is suspect only at this many times the variable's level and earlier changes."""
+YOUNG_OVERFLOW = 7.0
 YOUTH = 7.5
 """Taken off the evidence, divided by the number of the variable's moves: each has its own warm-up."""
 STRANGE_EVENT = 2.0
@@ -127,8 +132,11 @@ def _try_named_faults(move: Record, variable: Record, context: Record, levels: F
             fit = forecast.probability(move, variable, context, change) if change != 0 else 0.0
             if kind != OVERFLOW and change != 0:
                 fit *= bounds.breach(move, variable, levels, move.level + (change - move.change))[0]
-            elif change != 0 and abs(change) < min(NEAR_STEPS * variable.typical, NEAR_WORD * abs(move.change)):
-                fit = max(fit, NEAR_WORD_FIT)
+            elif change != 0:
+                # A wrap starts at a limit, where the step that passes it has never been seen.
+                fit = max(fit, tallies.share(variable.changes, change, move.noise, 0.0))
+                if abs(change) < min(NEAR_STEPS * variable.typical, NEAR_WORD * abs(move.change)):
+                    fit = max(fit, NEAR_WORD_FIT)
         move.odds[kind] = faulty * share * fit
         lookalike += fit * oddities.lookalike_rate(variable, kind)
     forecast.probability(move, variable, context, move.change)  # learning needs the fits of the change itself
@@ -143,6 +151,8 @@ def _name_fault(move: Record, honest: float) -> float:
         total += move.odds[kind]
         if move.odds[kind] > move.odds[move.kind] and kind != OVERFLOW:
             move.kind = kind
+    if BOUND_FIRST * move.odds[OUT_OF_RANGE] > move.odds[move.kind] and move.kind != RESET:
+        move.kind = OUT_OF_RANGE
     # A reset from just below a word's end is a wrap, so it is no rival.
     if move.odds[OVERFLOW] > CERTAIN_OVERFLOW * (total - move.odds[OVERFLOW] - move.odds[RESET] + honest):
         move.kind = OVERFLOW
@@ -173,15 +183,25 @@ def _record_size(move: Record, model: Record, variable: Record) -> float:
 
 
 @step
+def _weigh_young(move: Record, variable: Record) -> None:
+    """One of a variable's first changes is suspect only if it is a machine word, or out of all proportion."""
+    word = precision.wrapped_word(move, variable.typical)
+    wraps = word > 2**8 and abs(abs(move.change) / word - 1) < 2**-8
+    known = variable.typical + (0.0 if math.isnan(move.before) else abs(move.before))
+    if wraps and word > 2**16 and (variable.moves > 0 or move.level < 0):  # else it may be an id that says "none"
+        move.kind, move.evidence = OVERFLOW, YOUNG_OVERFLOW
+    elif wraps or 0 < DWARFING * known < abs(move.change):
+        move.evidence = 1.0  # too early to be sure of, but it must not become the variable's idea of normal
+
+
+@step
 def weigh(move: Record, model: Record, variable: Record, context: Record, levels: Floats) -> None:
     """Set the move's evidence and its likeliest kind of fault."""
     ordinary = forecast.probability(move, variable, context, move.change)
     move.expected = forecast.expected_change(move, variable, context)
     move.kind, move.evidence, move.resemblance = JUMP, -math.inf, 0.0
     if variable.moves < FEWEST_MOVES:
-        word = precision.wrapped_word(move, variable.typical)
-        if word > 2**8 and abs(abs(move.change) / word - 1) < 2**-8:
-            move.evidence = 1.0  # too early to be sure of, but it must not become the variable's idea of normal
+        _weigh_young(move, variable)
         return
     passable = bounds.breach(move, variable, levels, move.level)[0]
     faulty, honest = prior(model, variable), ordinary * passable

@@ -9,11 +9,13 @@ import math
 from glitchwatch_detectors.compiled import step
 from glitchwatch_detectors.surprise.desk import Knowledge
 from glitchwatch_detectors.surprise.layout import (
+    CHANGE_AT_PRICE,
     CHANGE_OF,
     COMPANIONS,
     DOWN,
     EXAMPLES,
     LEVEL_OVER_TIME,
+    NOBODY,
     OWN_LEVEL,
     TERMS,
     UP,
@@ -27,6 +29,8 @@ TERM_COST = 3e-6
 """A term must shrink the product of the errors by this, which takes more than two exact examples."""
 LEVEL_COST_ROWS = 16
 """A level fits by chance more easily, so it must also get one more example in so many right."""
+PRICE_COST_ROWS = 4
+"""The same again for a change times a level, of which there are many to choose from."""
 REFINEMENTS = 4
 
 
@@ -47,12 +51,17 @@ def _choose_examples(bench: Record, target: Record) -> None:
 def _load(bench: Record, t: int, variable: int, feature: int, known: Knowledge) -> int:
     """Make a feature the trial's term `t`. Its column is divided by the change. Returns how many examples have it."""
     source, target, term = known.variables[variable], known.variables[bench.target], bench.trial[t]
+    of_change = feature in (CHANGE_OF, CHANGE_AT_PRICE)
     term.variable, term.feature, present = variable, feature, 0
     for i in range(bench.size):
         row = bench.rows[i]
-        value = source.example_changes[row] if feature == CHANGE_OF else source.example_levels[row]
+        value = source.example_changes[row] if of_change else source.example_levels[row]
+        if feature == CHANGE_AT_PRICE:
+            value *= known.variables[term.price].example_levels[row]
         if feature == OWN_LEVEL:
             value -= target.example_changes[row]
+        if math.isnan(value):  # a game that sends changes has no levels
+            value = 0.0
         scale = known.model.example_gaps[row] if feature == LEVEL_OVER_TIME else 1.0
         bench.columns[t, i] = scale * value / target.example_changes[row]
         present += value != 0
@@ -74,6 +83,8 @@ def _cost(bench: Record, terms: int) -> float:
         cost /= TERM_COST * (
             1.0 if bench.trial[t].feature == CHANGE_OF else EXACT ** (1 + bench.size / LEVEL_COST_ROWS)
         )
+        if bench.trial[t].feature == CHANGE_AT_PRICE:
+            cost /= EXACT ** (bench.size / PRICE_COST_ROWS)
     for i in range(bench.size):
         error = abs(_error(bench, terms, i))
         cost *= (error if error < 1 else 1.0) + EXACT
@@ -93,8 +104,8 @@ def _consider(bench: Record, terms: int) -> None:
 def _resume(bench: Record, known: Knowledge) -> None:
     """Make the best relation so far the trial, and refine its factors by reweighted least squares."""
     for t in range(bench.terms):
+        bench.trial[t] = bench.best[t]
         _load(bench, t, bench.best[t].variable, bench.best[t].feature, known)
-        bench.trial[t].factor = bench.best[t].factor
     for turn in range(REFINEMENTS * bench.terms):
         t, pull, inertia = turn % bench.terms, 0.0, 1e-300
         for i in range(bench.size):
@@ -116,6 +127,10 @@ def _try_together(bench: Record, terms: int) -> None:
                 system[e, t] = bench.columns[t, (trial + e * TRIALS) * bench.size // (terms * TRIALS)]
             system[e, terms] = 1.0
         for pivot in range(terms):
+            for e in range(pivot + 1, terms):
+                if abs(system[e, pivot]) > abs(system[pivot, pivot]):
+                    for t in range(terms + 1):
+                        system[e, t], system[pivot, t] = system[pivot, t], system[e, t]
             for e in range(terms):
                 multiple = system[e, pivot] / system[pivot, pivot] if e != pivot else 0.0
                 for t in range(terms + 1):
@@ -159,17 +174,34 @@ def _try_one_more(bench: Record, terms: int, variable: int, feature: int, known:
 
 
 @step
+def _commonest_in_errors(bench: Record, terms: int, known: Knowledge) -> int:
+    """The variable that moves in most of the examples that are still wrong. Only it is tried at every price."""
+    best, most = NOBODY, 0
+    for u in range(len(known.variables)):
+        present = 0
+        for i in range(bench.size):
+            present += known.variables[u].example_changes[bench.rows[i]] != 0 and abs(_error(bench, terms, i)) > EXACT
+        if present > most and u != bench.target:
+            best, most = u, present
+    return best
+
+
+@step
 def _search(bench: Record, known: Knowledge) -> None:
     bench.terms, bench.least = 0, _cost(bench, 0)
     _try_companions(bench, known)
     terms = 0
     while terms < TERMS:
+        goods = _commonest_in_errors(bench, terms, known)
         for u in range(len(known.variables)):
             if u == bench.target:
                 _try_one_more(bench, terms, u, OWN_LEVEL, known)
             elif known.variables[u].moves > 0:
                 for feature in range(CHANGE_OF, LEVEL_OVER_TIME + 1):
                     _try_one_more(bench, terms, u, feature, known)
+                if goods not in (u, NOBODY):
+                    bench.trial[terms].price = u
+                    _try_one_more(bench, terms, goods, CHANGE_AT_PRICE, known)
         if bench.terms == terms:
             return
         _resume(bench, known)
@@ -196,9 +228,9 @@ def refit(bench: Record, known: Knowledge, v: int) -> bool:
         return False
     renewed = bench.terms != target.term_count
     for t in range(bench.terms):
-        renewed |= (
-            bench.best[t].variable != target.terms[t].variable or bench.best[t].feature != target.terms[t].feature
-        )
-        target.terms[t] = bench.best[t]
+        new, old = bench.best[t], target.terms[t]
+        renewed |= new.variable != old.variable or new.feature != old.feature
+        renewed |= new.feature == CHANGE_AT_PRICE and new.price != old.price
+        target.terms[t] = new
     target.term_count = bench.terms
     return bool(renewed)

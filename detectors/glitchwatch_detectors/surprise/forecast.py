@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from glitchwatch_detectors.compiled import step
-from glitchwatch_detectors.surprise import tallies
+from glitchwatch_detectors.surprise import company, extremes, tallies
 from glitchwatch_detectors.surprise.layout import (
     ANY_CHANGE,
     ANY_LEVEL,
@@ -26,6 +26,7 @@ from glitchwatch_detectors.surprise.layout import (
     REFILL,
     RELATION,
     REPEAT,
+    SEQUEL,
     STAGES,
     Record,
 )
@@ -114,10 +115,15 @@ def _proportion(move: Record, context: Record, change: float, log_size: float) -
 
 
 @step
+def _tail_width(variable: Record) -> float:
+    return float(TAIL_WIDTH + TAIL_WIDTH_BY_SPREAD * min(variable.log_spread, 2.0))
+
+
+@step
 def _tail(variable: Record, change: float, log_size: float) -> float:
     """The density of log |change| for what no stage foresaw: it falls with the distance from all known sizes."""
     entry = variable.changes[tallies.nearest(variable.changes, change, log_size)]
-    width = TAIL_WIDTH + TAIL_WIDTH_BY_SPREAD * min(variable.log_spread, 2.0)
+    width = _tail_width(variable)
     span = 4 * width  # of the sizes near known ones, so that the density sums to about 1
     for i in range(1, len(variable.changes)):
         if variable.changes[i].mass > 0:
@@ -127,12 +133,21 @@ def _tail(variable: Record, change: float, log_size: float) -> float:
 
 
 @step
+def _borrows(move: Record, stage: int, own_sizes: bool) -> bool:
+    """Whether a stage speaks from changes of other sizes or causes, which are no excuse for a record."""
+    if own_sizes and (stage == ANY_CHANGE or (SEQUEL <= stage < GUESSES and move.trust[stage] < move.doubt[stage])):
+        return True
+    return stage >= RECENT_SIZE
+
+
+@step
 def probability(move: Record, variable: Record, context: Record, change: float) -> float:
     """The probability of a change that is not zero. Leaves each stage's part in `move.fits`."""
     log_size = math.log(abs(change))
     width = log_cell(move, change)
     level = move.level + (change - move.change)
-    total, reach = 0.0, 1.0
+    own_sizes = move.caused and context.weight > KNOWN_CAUSE
+    foreseen, borrowed, reach = 0.0, 0.0, 1.0
     for stage in range(STAGES):
         if move.trust[stage] == 0:
             fit = 0.0
@@ -144,7 +159,7 @@ def probability(move: Record, variable: Record, context: Record, change: float) 
             fit = tallies.share(context.changes, change, move.noise, 0.0)
         elif stage == ANY_CHANGE:
             fit = tallies.share(variable.changes, change, move.noise, 0.0)
-            if move.caused and context.weight > KNOWN_CAUSE and fit > 0:
+            if own_sizes and fit > 0:
                 fit = min(fit, width * tallies.density(context.changes, change, log_size, float(context.leftovers)))
         elif stage <= EMPTY:
             fit = 1.0 if is_exact(move, move.refill if stage == REFILL else -move.before, change) else 0.0
@@ -162,10 +177,19 @@ def probability(move: Record, variable: Record, context: Record, change: float) 
         else:
             fit = width * tallies.density(variable.changes, change, log_size, variable.moves)
         move.fits[stage] = fit
-        total += reach * move.trust[stage] * fit
+        if _borrows(move, stage, own_sizes):
+            borrowed += reach * move.trust[stage] * fit
+        else:
+            foreseen += reach * move.trust[stage] * fit
         reach *= move.doubt[stage]
     move.fits[STAGES] = width * _tail(variable, change, log_size)
-    return float(total + reach * move.fits[STAGES] + 1e-300)
+    borrowed += reach * move.fits[STAGES]
+    if own_sizes or not move.caused:  # a new cause has yet to show its sizes
+        largest = context.extremes if own_sizes else variable.extremes
+        borrowed = min(borrowed, width * extremes.most_density(largest, change, log_size, _tail_width(variable)))
+    if own_sizes and context.extremes[company.direction(change)].cases == 0:  # nor has it ever gone this way
+        borrowed = min(borrowed, width * tallies.exception_rate(0.0, context.weight))
+    return float(foreseen + borrowed + 1e-300)
 
 
 @step

@@ -44,11 +44,11 @@ KINDS = (
 JUMP, FLIP, DOUBLED, OFF_BY_ONE, RESET, OVERFLOW, OUT_OF_RANGE, UNEXPECTED = range(8)
 BROKEN, MISSING, STUCK, WRONG_RATE, SCALED = range(8, 13)
 
-CHANGE_OF, LEVEL_OF, LEVEL_OVER_TIME, OWN_LEVEL = range(4)
-"""What a relation's term multiplies."""
+CHANGE_OF, LEVEL_OF, LEVEL_OVER_TIME, OWN_LEVEL, CHANGE_AT_PRICE = range(5)
+"""What a relation's term multiplies. The last is a change times the level of the term's `price`."""
 
 ERROR_BINS = 14
-TERMS = 3
+TERMS = 5
 COMPANIONS = 5
 EXAMPLES = 80
 SUSPECTS = 6
@@ -62,9 +62,12 @@ BALLOT = np.dtype([("value", "f4"), ("hits", "u2"), ("misses", "u2")])
 GATE = np.dtype([("hits", "f4"), ("misses", "f4")])
 COMPANION = np.dtype([("variable", "i4"), ("together", "f4"), ("apart", "f4")])
 BOUND = np.dtype([("level", "f8"), ("touches", "f4"), ("breaks", "f4")])
-TERM = np.dtype([("factor", "f8"), ("variable", "i4"), ("feature", "i4")])
-SUSPECT = np.dtype([("kind", "i4"), ("log_size", "f4"), ("credit", "f4"), ("seen", "f4"), ("change", "f4")])
+TERM = np.dtype([("factor", "f8"), ("variable", "i4"), ("feature", "i2"), ("price", "i2")])
+SUSPECT = np.dtype(
+    [("kind", "i4"), ("log_size", "f4"), ("credit", "f4"), ("seen", "f4"), ("change", "f4"), ("first", "f4")]
+)
 SCALING = np.dtype([("factor", "f8"), ("evidence", "f4"), ("matched", "u4"), ("run", "f4")])
+EXTREME = np.dtype([("log_size", "f4"), ("cases", "f4"), ("rate", "f4")])
 USUAL = np.dtype([("value", "f8"), ("share", "f4")])
 
 _POOLED = [("key", "i4"), ("standing", "f4")]
@@ -75,7 +78,10 @@ PATTERN = np.dtype([*_POOLED, ("weight", "f4")])
 CONTEXT = np.dtype(
     [
         *_POOLED,
-        ("variable", "i4"),
+        ("variable", "i2"),
+        ("lead", "i2"),
+        ("failures", "f4"),  # of its rule, in a row
+        ("failure", "f4"),  # the last one's change over its guess
         ("weight", "f4"),  # moves learned
         ("leftovers", "f4"),  # of them, those that no guess foresaw; only they enter the tables
         ("usual", BALLOT),  # the change, where it is mostly the same
@@ -85,6 +91,7 @@ CONTEXT = np.dtype(
         ("recent", DRIFT),  # of log |change|
         ("rising", "f4"),  # the recent share of rises
         ("unrest", "f4"),  # the recent share of alarms
+        ("extremes", EXTREME, (2,)),
         ("gates", GATE, (GATES,)),
         ("changes", ENTRY, (6,)),
         ("levels", ENTRY, (2,)),
@@ -97,7 +104,8 @@ ECHO = np.dtype(
         *_POOLED,
         ("sequel", BALLOT),
         ("partner_change", BALLOT),
-        ("partner", "i4"),
+        ("variable", "i2"),
+        ("partner", "i2"),
         ("together", "u2"),
         ("apart", "u2"),
     ]
@@ -128,6 +136,7 @@ VARIABLE = np.dtype(
         ("alarm_tick", "f8"),
         ("next_fit", "f8"),
         ("bounds", BOUND, (2,)),
+        ("extremes", EXTREME, (2,)),
         ("near_zero", "f4"),  # falls that stopped within a step of zero
         ("known_landings", "f4"),  # since the last new level
         ("new_landings", "f4"),

@@ -13,11 +13,13 @@ from glitchwatch_detectors.surprise import (
     oddities,
     pools,
     relations,
+    renewal,
     trust,
 )
 from glitchwatch_detectors.surprise.desk import Event, Knowledge
 from glitchwatch_detectors.surprise.layout import (
     MISSING,
+    NOBODY,
     Record,
     Records,
 )
@@ -33,7 +35,7 @@ def _own_context(move: Record, contexts: Records, desk: Record) -> Record:
     slot, new = pools.claim(contexts, move.key)
     if new:
         contexts[slot] = desk.blank[0]
-        contexts[slot].key, contexts[slot].variable = move.key, move.variable
+        contexts[slot].key, contexts[slot].variable, contexts[slot].lead = move.key, move.variable, move.lead
     contexts[slot].standing += 1
     return contexts[slot]
 
@@ -65,10 +67,13 @@ def learn(moves: Records, known: Knowledge, event: Event, desk: Record, weight: 
     if accepted and desk.top > 0 and desk.reports[0].kind == MISSING:
         known.variables[desk.reports[0].variable].lookalikes[MISSING] += 1
     absences.learn_habits(known.variables, event, weight)
+    failed = NOBODY
     for m in range(len(moves)):
         move = moves[m]
         variable, trace = known.variables[move.variable], event.traces[move.variable]
         context = _own_context(move, known.contexts, desk)
+        if renewal.has_failed(move, context) and not known.model.pinned:
+            failed = m
         trust.learn(move, variable, context, weight)
         company.learn_companions(move, variable, moves, event.changes, weight)
         if accepted:
@@ -81,4 +86,6 @@ def learn(moves: Records, known: Knowledge, event: Event, desk: Record, weight: 
     company.learn_pattern(known.patterns, desk.pattern, weight)
     if accepted and not desk.partial:
         _learn_relations(moves, known, event, desk)
+    if failed != NOBODY:
+        renewal.forget(known, moves[failed].variable, moves[failed].lead)
     known.model.events += 1

@@ -121,7 +121,7 @@ def _guess_by_rote(move: Record, lead: Record, context: Record, known: Records) 
         _guess_ballot(move, RECALL, context.usual)
     elif move.lead != NOBODY and lead.echo != NOBODY:
         echo = known[lead.echo]
-        if echo.together > 0 and echo.partner == move.variable:
+        if echo.together > 0 and echo.partner == move.variable and echo.partner_change.hits > 0:
             _guess_ballot(move, RECALL, echo.partner_change)
     slot = echoes.find(known, move.variable, move.previous)
     if slot != NOBODY and known[slot].sequel.hits > 0:

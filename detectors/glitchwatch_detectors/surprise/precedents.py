@@ -12,8 +12,10 @@ from glitchwatch_detectors.compiled import step
 from glitchwatch_detectors.surprise import forecast, precision
 from glitchwatch_detectors.surprise.desk import Event, Knowledge
 from glitchwatch_detectors.surprise.layout import (
+    DOWN,
     FLIP,
     GATES,
+    JUMP,
     MISSING,
     NOBODY,
     OFF_BY_ONE,
@@ -24,6 +26,7 @@ from glitchwatch_detectors.surprise.layout import (
     SCALED,
     SUSPECTS,
     UNEXPECTED,
+    UP,
     Record,
     Records,
 )
@@ -42,6 +45,13 @@ ALIKE = 0.5
 FIRST_CREDIT = 0.8
 CREDIT_FALL = 0.35
 """An alarm's credit is FIRST_CREDIT at even odds, and falls by so many e-folds for each unit of evidence."""
+STEEPER_FALL, STEEPER_FROM = 0.5, 4.0
+"""It falls by so many more from this evidence up, so that a fault that keeps recurring stays one."""
+EARLY_EVENTS = 150.0
+"""A jump counts with at most one unit of evidence for so many events before the first of its like.
+
+What has come since early on is part of the game, as a jackpot is. High sensitivity expects early faults instead.
+"""
 CREDIT_MEMORY = 4000.0
 """Credit fades over so many events: mechanics tend to come in bursts."""
 NAMED_CREDIT = 0.25
@@ -50,6 +60,8 @@ NAMED_CREDIT = 0.25
 RESET_CREDIT = 0.1
 CROWD_CREDIT = 0.2
 SMALL_STEP_CREDIT = 0.55
+END_STEPS, LAP_STEPS = 3.0, 24.0
+"""A leap from end to end starts and lands within END_STEPS typical changes of a range of at least LAP_STEPS."""
 
 UNREST_RATE = 0.1
 LASTING = 0.6
@@ -63,7 +75,7 @@ PINNED_EVIDENCE = 8.0
 
 @step
 def _is_named(report: Record) -> bool:
-    return bool(FLIP <= report.kind <= OFF_BY_ONE and report.related0 != NOBODY)
+    return bool(FLIP <= report.kind <= OFF_BY_ONE and report.related[0] != NOBODY)
 
 
 @step
@@ -81,8 +93,9 @@ def _crowd(moves: Records, culprit: int) -> int:
 
 
 @step
-def _credit(report: Record, variable: Record, crowd: int) -> float:
-    credit = FIRST_CREDIT * math.exp(-CREDIT_FALL * max(report.evidence, 0.0))
+def _credit(report: Record, variable: Record, crowd: int, most_evidence: float) -> float:
+    evidence = max(min(report.evidence, most_evidence), 0.0)
+    credit = FIRST_CREDIT * math.exp(-CREDIT_FALL * evidence - STEEPER_FALL * max(evidence - STEEPER_FROM, 0.0))
     if _is_named(report):
         credit *= NAMED_CREDIT
     elif report.kind == RESET:
@@ -108,13 +121,26 @@ def _suspect(variable: Record, kind: int, log_size: float) -> Record:
 
 
 @step
-def _recurs(report: Record, variable: Record, crowd: int, events: float) -> bool:
+def _comes_round(report: Record, variable: Record, suspect: Record, level: float) -> bool:
+    """Whether the variable has leapt from one end of its range to the other twice, as on a lap or a round world."""
+    low, high, near = variable.bounds[DOWN].level, variable.bounds[UP].level, END_STEPS * variable.typical
+    before = level - report.observed
+    ends = abs(min(level, before) - low) < near and abs(max(level, before) - high) < near
+    return bool(ends and abs(suspect.change - report.observed) < near and high - low > LAP_STEPS * variable.typical)
+
+
+@step
+def _recurs(report: Record, variable: Record, crowd: int, events: float, level: float, eager: bool) -> bool:
     sized = report.observed != 0 and report.kind != RESET and crowd == 0
     suspect = _suspect(variable, report.kind, math.log(abs(report.observed)) if sized else 0.0)
+    if suspect.credit == 0:
+        suspect.first = events
     suspect.credit *= math.exp((suspect.seen - events) / CREDIT_MEMORY) if suspect.credit < 1 else 1.0
-    suspect.credit += _credit(report, variable, crowd)
-    if report.kind == RESET and suspect.change == np.float32(report.observed):
-        suspect.credit += 1  # from the same level twice: a clock
+    most_evidence = suspect.first / EARLY_EVENTS if report.kind == JUMP and not eager else math.inf
+    suspect.credit += _credit(report, variable, crowd, most_evidence)
+    clock = report.kind == RESET and suspect.change == np.float32(report.observed)  # from the same level twice
+    if clock or _comes_round(report, variable, suspect, level):
+        suspect.credit += 1
     suspect.change, suspect.seen = report.observed, events
     return bool(suspect.credit >= 1)
 
@@ -134,18 +160,18 @@ def follows_another(model: Record, variable: Record, trace: Record, tick: float)
 
 
 @step
-def _excused(report: Record, moves: Records, known: Knowledge, event: Event) -> bool:
+def _excused(report: Record, moves: Records, known: Knowledge, event: Event, eager: bool) -> bool:
     variable, trace = known.variables[report.variable], event.traces[report.variable]
     crowd = _crowd(moves, report.variable)
     together = follows_another(known.model, variable, trace, event.tick)
     variable.alarm_tick = event.tick
     # A variable that goes on from an unbelieved change has a new course, as after a start from rest.
-    goes_on = trace.doubted and report.related0 == NOBODY and (variable.repeating < 0.5 or report.evidence < SURE)
+    goes_on = trace.doubted and report.related[0] == NOBODY and (variable.repeating < 0.5 or report.evidence < SURE)
     if goes_on and report.kind != MISSING and (not known.model.pinned or _is_modest(report, variable)):
         return True
     if report.evidence > GROSS * (1 + crowd / 3):
         return False
-    return _recurs(report, variable, crowd, known.model.events) or together
+    return _recurs(report, variable, crowd, known.model.events, event.levels[report.variable], eager) or together
 
 
 @step
@@ -174,14 +200,17 @@ def weight(moves: Records, known: Knowledge, event: Event, desk: Record) -> floa
     if not accepted and first.kind == OVERFLOW:
         _note_cycle(first, known.variables[first.variable], event.levels[first.variable])
     elif not accepted and first.kind != SCALED:
-        accepted = _excused(first, moves, known, event)
+        accepted = _excused(first, moves, known, event, desk.eager != 0)
     lasting, persistent = False, False
+    # A missing change puts the rest of the event in a context of its own, which then holds nothing but alarms.
+    unpaid = first.kind == MISSING and first.evidence >= SURE
     for m in range(len(moves)):
-        lasting |= _lasts(known.variables[moves[m].variable], not accepted and moves[m].evidence > 0, pinned)
+        suspect = moves[m].evidence > 0 or unpaid
+        lasting |= _lasts(known.variables[moves[m].variable], suspect and not accepted, pinned)
         if moves[m].slot != NOBODY:
             context = known.contexts[moves[m].slot]
             persistent |= context.unrest > PINNED_UNREST
-            lasting |= _lasts(context, desk.top > 0 if pinned else not accepted, pinned)
+            lasting |= _lasts(context, desk.top > 0 if pinned else not (accepted or unpaid), pinned)
     if pinned and desk.top > 0 and first.cases >= PINNED_CASES and (persistent or not accepted):
         return 0.0
     return 1.0 if accepted or lasting else DOUBT_WEIGHT * max(1 - max(desk.top, 0.0) / SURE, 0.0) ** 2

@@ -3,9 +3,12 @@
 Rare variables have as many of the examples as busy ones.
 """
 
+import math
+
 from glitchwatch_detectors.compiled import step
 from glitchwatch_detectors.contract import Floats
 from glitchwatch_detectors.surprise.layout import (
+    CHANGE_AT_PRICE,
     CHANGE_OF,
     EXAMPLES,
     LEVEL_OVER_TIME,
@@ -31,6 +34,8 @@ def predict(variable: Record, move: Record, changes: Floats, levels: Floats) -> 
         term = variable.terms[i]
         if term.feature == CHANGE_OF:
             total += term.factor * changes[term.variable]
+        elif term.feature == CHANGE_AT_PRICE:
+            total += term.factor * changes[term.variable] * levels[term.price]
         elif term.feature == OWN_LEVEL:
             total += term.factor * move.before
         else:
@@ -85,4 +90,4 @@ def keep_example(model: Record, variables: Records, rarest: Record, changes: Flo
     model.example_gaps[row] = min(rarest.gap, LARGEST_EXAMPLE)
     for v in range(len(variables)):
         variables[v].example_changes[row] = changes[v] if abs(changes[v]) < LARGEST_EXAMPLE else 0.0
-        variables[v].example_levels[row] = levels[v] if abs(levels[v]) < LARGEST_EXAMPLE else 0.0
+        variables[v].example_levels[row] = levels[v] if abs(levels[v]) < LARGEST_EXAMPLE else math.nan

@@ -8,6 +8,7 @@ from glitchwatch_detectors.surprise import bounds, forecast, precision, tallies
 from glitchwatch_detectors.surprise.desk import FINDINGS
 from glitchwatch_detectors.surprise.layout import (
     BROKEN,
+    CHANGE_AT_PRICE,
     ERROR_BINS,
     GUESSES,
     JUMP,
@@ -19,6 +20,7 @@ from glitchwatch_detectors.surprise.layout import (
     RECALL,
     RELATION,
     SCALED,
+    TERMS,
     UNEXPECTED,
     Record,
     Records,
@@ -46,6 +48,12 @@ def clear(desk: Record) -> None:
 
 
 @step
+def _relate(report: Record, variable: int) -> None:
+    for i in range(TERMS):
+        report.related[i] = variable if i == 0 else NOBODY
+
+
+@step
 def open_report(desk: Record, variable: int, kind: int, evidence: float, observed: float) -> Record:
     """Make room among an event's reports, which are kept strongest first. The one past the last is a spare."""
     place = FINDINGS
@@ -56,7 +64,7 @@ def open_report(desk: Record, variable: int, kind: int, evidence: float, observe
     report.variable, report.kind, report.evidence, report.observed = variable, kind, evidence, observed
     report.low = report.high = report.detail = math.nan
     report.held = report.cases = 0
-    report.related0 = report.related1 = report.related2 = NOBODY
+    _relate(report, NOBODY)
     return report
 
 
@@ -77,12 +85,15 @@ def _usual_error(variable: Record, stage: int, guess: float) -> float:
 
 
 @step
-def _term_variable(variable: Record, i: int) -> int:
-    return (
-        int(variable.terms[i].variable)
-        if i < variable.term_count and variable.terms[i].feature != OWN_LEVEL
-        else NOBODY
-    )
+def _relate_terms(report: Record, variable: Record) -> None:
+    """Their variables, and then as many of their prices as there is room for."""
+    spare = variable.term_count
+    for i in range(variable.term_count):
+        term = variable.terms[i]
+        report.related[i] = NOBODY if term.feature == OWN_LEVEL else term.variable
+        if term.feature == CHANGE_AT_PRICE and spare < TERMS:
+            report.related[spare] = term.price
+            spare += 1
 
 
 @step
@@ -92,11 +103,10 @@ def _expect_guess(report: Record, move: Record, variable: Record, context: Recor
     gate = move.records[0] if stage == RECALL else context.gates[move.gates[stage]]
     report.held, report.cases = gate.hits, gate.hits + gate.misses
     if stage == RELATION:
-        report.related0, report.related1 = _term_variable(variable, 0), _term_variable(variable, 1)
-        report.related2 = _term_variable(variable, 2)
+        _relate_terms(report, variable)
     elif stage in (RATIO, RECALL):
-        report.related0 = move.lead
-    if move.kind == JUMP and report.related0 != NOBODY:
+        report.related[0] = move.lead
+    if move.kind == JUMP and report.related[0] != NOBODY:
         report.kind = BROKEN
 
 
@@ -115,10 +125,11 @@ def describe(desk: Record, move: Record, variable: Record, context: Record, leve
         expect_from(report, context.changes)
     else:
         expect_from(report, variable.changes)
+    if report.low <= move.change <= report.high and move.expected != move.change and move.kind != SCALED:
+        report.low = report.high = move.expected  # a range that holds the change would not say what is wrong with it
 
     if move.kind == OVERFLOW:
         report.detail = precision.wrapped_word(move, variable.typical)
     elif move.kind == OUT_OF_RANGE:
         report.detail = bounds.breach(move, variable, levels, move.level)[1]
-        report.related0 = variable.ceiling if report.detail == bounds.ceiling(variable, levels) else NOBODY
-        report.related1 = report.related2 = NOBODY
+        _relate(report, variable.ceiling if report.detail == bounds.ceiling(variable, levels) else NOBODY)

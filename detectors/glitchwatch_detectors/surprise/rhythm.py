@@ -13,6 +13,8 @@ LAP = 8
 FEWEST_LAPS = 40
 REGULAR_SPREAD = 0.4
 """Of log lap lengths. Moves at random moments give 0.3; bursts give more, and are not judged."""
+TIMER_LAPS, TIMER_SPREAD, RACING = 10, 0.02, 2.0
+"""A variable that keeps time this well is judged sooner, if it stops or gets faster by RACING e-folds."""
 LEAST_RATE_ERROR = 0.4
 """In log units: half as fast again."""
 RATE_SPREADS = 6.0
@@ -55,12 +57,18 @@ def _is_regular(rhythm: Record) -> bool:
 
 
 @step
+def _keeps_time(rhythm: Record) -> bool:
+    return bool(rhythm.laps >= TIMER_LAPS and rhythm.spread < TIMER_SPREAD)
+
+
+@step
 def overdue(model: Record, rhythm: Record, trace: Record, tick: float) -> bool:
     """Count an event of rest. True once, when it is far too long both in game time and in the entity's events."""
     trace.rest = min(trace.rest + 1, LONGEST_REST)
     if trace.clock != RUNNING or trace.rest < SILENCE * rhythm.longest_rest + SHORTEST_SILENCE:
         return False
-    if not (_is_regular(rhythm) and gap(model, trace, tick) > SILENCE * rhythm.longest_gap):
+    timer = _keeps_time(rhythm) and rhythm.longest_rest > 0  # `absences` minds one that moves in every event
+    if not ((timer or _is_regular(rhythm)) and gap(model, trace, tick) > SILENCE * rhythm.longest_gap):
         return False
     trace.clock = REPORTED
     return True
@@ -82,7 +90,8 @@ def _learn_lap(rhythm: Record, pace: float) -> None:
 def _end_lap(rhythm: Record, trace: Record, pace: float, pinned: bool) -> float:
     error = pace - rhythm.pace
     unseen = max(rhythm.fastest - pace, pace - rhythm.slowest) > LEAST_RATE_ERROR / 2 + rhythm.spread
-    if unseen and _is_regular(rhythm) and abs(error) > max(LEAST_RATE_ERROR, RATE_SPREADS * rhythm.spread):
+    racing = _keeps_time(rhythm) and -error > RACING
+    if unseen and (racing or _is_regular(rhythm)) and abs(error) > max(LEAST_RATE_ERROR, RATE_SPREADS * rhythm.spread):
         run = min(abs(trace.odd_laps) + 1, REPORTED_LAPS + 1) if trace.odd_laps * error > 0 else 1
         trace.odd_laps = run if error > 0 else -run
         if run <= REPORTED_LAPS or pinned:

@@ -87,7 +87,7 @@ def weigh(move: Record, variable: Record, context: Record) -> None:
             first = FIRST_REFILL_TRUST if stage == REFILL else FIRST_LEVEL_TRUST
         inherited = (general.misses + 1.0 - first) / (general.hits + general.misses + 1.0)
         cases = INHERITED_CASES
-        if stage < PROPORTION:
+        if stage <= PROPORTION:
             cases = INHERITED_CASES * (LAW_FLOOR + STAGE_LAW / (STAGE_LAW + local.hits))
         doubt = (local.misses + cases * inherited) / (local.hits + local.misses + cases)
         if stage in (RECALL, SEQUEL):  # each exact change has a record of its own

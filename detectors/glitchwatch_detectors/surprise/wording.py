@@ -25,7 +25,7 @@ class Facts(NamedTuple):
 
 
 def _number(value: float) -> str:
-    return f"{value:,.0f}" if 1e5 <= abs(value) < 1e20 else f"{value + 0.0:.6g}"
+    return f"{value:,.0f}" if 1e5 <= abs(value) < 1e20 else f"{value + 0.0:,.6g}"
 
 
 def _tidy(value: float) -> float:
@@ -50,6 +50,8 @@ def _record(facts: Facts, verb: str) -> str:
 
 def _expectation(facts: Facts) -> str:
     low, high = facts.low, facts.high
+    if low == high == 0:
+        return "until now it had not changed"
     if low < 0 < high:
         amount = f"change by {_number(low)} to +{_number(high)}"
     else:
@@ -114,8 +116,8 @@ SENTENCES: dict[str, Callable[[Facts], str]] = {
 def findings(reports: Records, frame: Frame) -> dict[int, Sequence[Finding]]:
     found: dict[int, Sequence[Finding]] = {}
     names = frame.variables
-    for row, v, kind, _, observed, low, high, held, cases, detail, *others in reports.tolist():
-        related = tuple((names[u], frame.changes.item(row, u)) for u in dict.fromkeys(others) if u != NOBODY)
+    for row, v, kind, _, observed, low, high, held, cases, detail, others in reports.tolist():
+        related = tuple((names[u], frame.changes.item(row, u)) for u in dict.fromkeys(others.tolist()) if u != NOBODY)
         expected = (_tidy(low), _tidy(high)) if math.isfinite(high - low) else None
         facts = Facts(names[v], observed, frame.levels.item(row, v), low, high, held, cases, detail, related)
         message = SENTENCES[KINDS[kind]](facts)
