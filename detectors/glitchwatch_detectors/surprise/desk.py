@@ -52,6 +52,7 @@ MOVE = np.dtype(
         ("gates", "i8", (STAGES,)),
         ("trust", "f8", (STAGES,)),  # the chance that a stage answers once it is asked; 0 if it abstains
         ("doubt", "f8", (STAGES,)),
+        ("likeliest", "i8"),  # the stage that most probably answers
         ("fits", "f8", (STAGES + 1,)),  # each stage's probability of the change, and last the tail's
     ]
 )

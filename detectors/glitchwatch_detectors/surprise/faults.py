@@ -58,8 +58,8 @@ BOUND_FIRST = 4.0
 NEAR_STEPS, NEAR_WORD, NEAR_WORD_FIT = 8.0, 2.0**-12, 0.3
 """A change this close to a word's size is a wrap even if the step was not due, as with a shot from an empty gun."""
 
-PLAINLY_HONEST = -9.0
-"""Below this evidence for a jump, the named faults are not worth trying."""
+PLAINLY_HONEST = -8.0
+"""Named faults are not worth trying below this evidence for a jump, nor for a change likelier than any fault."""
 SIZE_WEIGHT = 0.3
 """Evidence for each e-fold of error, so that among equally certain faults the larger comes first."""
 RECORD_WEIGHT, RECORD_MOST = 1.8, 3.5
@@ -115,7 +115,7 @@ def _wild(move: Record, distance: float, usual: float) -> float:
 @step
 def _jump(move: Record, variable: Record) -> float:
     way = REVERSED if move.change * move.expected < 0 else SHRUNK if abs(move.change) < abs(move.expected) else 1.0
-    priced = forecast.likeliest_stage(move) in (RECALL, RATIO)  # a small price is wrong by a small amount
+    priced = move.likeliest in (RECALL, RATIO)  # a small price is wrong by a small amount
     usual = min(variable.typical, abs(move.expected)) if priced else variable.typical
     return JUMP_SHARE * way * _wild(move, move.change - move.expected, usual)
 
@@ -162,7 +162,7 @@ def _name_fault(move: Record, honest: float) -> float:
 @step
 def _may_be_a_new_mechanic(move: Record, variable: Record) -> bool:
     """Whether the change only breaks the variable's own habits and leads to an ordinary level, as a first meal does."""
-    stage = forecast.likeliest_stage(move)
+    stage = move.likeliest
     related = stage == RELATION or (stage <= RATIO and move.lead_rate < STEADY_LEAD)
     return not related and (move.level == 0 or bounds.within(variable, move.level))
 
@@ -171,7 +171,7 @@ def _may_be_a_new_mechanic(move: Record, variable: Record) -> bool:
 def _record_size(move: Record, model: Record, variable: Record) -> float:
     """The evidence in passing all earlier changes, while a young model has little but sizes to go by."""
     # A rare lead makes a special event, and one that always moves makes a frame of steady motion.
-    everyday = oddities.SPECIAL < move.lead_rate < STEADY_LEAD and forecast.likeliest_stage(move) > RATIO
+    everyday = oddities.SPECIAL < move.lead_rate < STEADY_LEAD and move.likeliest > RATIO
     if not everyday or variable.moves < RECORD_FROM or model.events >= RECORD_UNTIL:
         return 0.0
     largest = move.grain
@@ -212,7 +212,8 @@ def weigh(move: Record, model: Record, variable: Record, context: Record, levels
     out_of_turn = FAULT_RATE / model.active * (1 - move.chance) / move.chance
     move.odds[UNEXPECTED] = UNEXPECTED_SHARE * out_of_turn * _wild(move, move.change, variable.typical)
     excused = 0.0
-    if move.level == 0 or move.odds[JUMP] + move.odds[UNEXPECTED] > honest * math.exp(PLAINLY_HONEST):
+    wild = move.odds[JUMP] + move.odds[UNEXPECTED]
+    if move.level == 0 or honest < min(faulty, wild * math.exp(-PLAINLY_HONEST)):
         excused = _try_named_faults(move, variable, context, levels, faulty) + oddities.probability(move, variable)
     fault = _name_fault(move, honest)
     move.resemblance = move.odds[move.kind] / (move.odds[move.kind] + honest)

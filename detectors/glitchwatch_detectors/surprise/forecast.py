@@ -14,7 +14,6 @@ from glitchwatch_detectors.surprise import company, extremes, tallies
 from glitchwatch_detectors.surprise.layout import (
     ANY_CHANGE,
     ANY_LEVEL,
-    ANY_SIZE,
     EMPTY,
     ERROR_BINS,
     GUESSES,
@@ -42,6 +41,8 @@ NEAR_WIDTH = 1.25
 TAIL_WIDTH = 0.6
 TAIL_WIDTH_BY_SPREAD = 0.3
 """The tail falls by an e-fold over so many e-folds of size, and this share of the spread of log sizes."""
+NEGLIGIBLE = 0.1
+"""Later stages are not asked once they could add at most this share to what the guesses gave."""
 KNOWN_CAUSE = 30
 """After so many moves a cause has sizes of its own, and those of other causes no longer excuse a change."""
 NEW_SIGN = 0.5
@@ -182,6 +183,10 @@ def probability(move: Record, variable: Record, context: Record, change: float) 
         else:
             foreseen += reach * move.trust[stage] * fit
         reach *= move.doubt[stage]
+        if stage < GUESSES and reach < NEGLIGIBLE * foreseen:
+            for later in range(stage + 1, STAGES + 1):
+                move.fits[later] = 0.0
+            return float(foreseen)
     move.fits[STAGES] = width * _tail(variable, change, log_size)
     borrowed += reach * move.fits[STAGES]
     if own_sizes or not move.caused:  # a new cause has yet to show its sizes
@@ -193,23 +198,13 @@ def probability(move: Record, variable: Record, context: Record, change: float) 
 
 
 @step
-def likeliest_stage(move: Record) -> int:
-    best, most, reach = ANY_SIZE, 0.0, 1.0
-    for stage in range(STAGES):
-        if reach * move.trust[stage] > most:
-            best, most = stage, reach * move.trust[stage]
-        reach *= move.doubt[stage]
-    return best
-
-
-@step
 def recent_size(context: Record) -> float:
     return math.exp(np.float64(context.recent.mean))
 
 
 @step
 def expected_change(move: Record, variable: Record, context: Record) -> float:
-    stage = likeliest_stage(move)
+    stage = move.likeliest
     if stage < GUESSES:
         return float(move.guesses[stage])
     if stage == RECENT_SIZE:

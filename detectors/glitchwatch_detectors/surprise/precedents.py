@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from glitchwatch_detectors.compiled import step
-from glitchwatch_detectors.surprise import forecast, precision
+from glitchwatch_detectors.surprise import precision
 from glitchwatch_detectors.surprise.desk import Event, Knowledge
 from glitchwatch_detectors.surprise.layout import (
     DOWN,
@@ -47,8 +47,8 @@ CREDIT_FALL = 0.35
 """An alarm's credit is FIRST_CREDIT at even odds, and falls by so many e-folds for each unit of evidence."""
 STEEPER_FALL, STEEPER_FROM = 0.5, 4.0
 """It falls by so many more from this evidence up, so that a fault that keeps recurring stays one."""
-EARLY_EVENTS = 150.0
-"""A jump counts with at most one unit of evidence for so many events before the first of its like.
+EARLY_EVENTS = 200.0
+"""A jump counts with at most (n / EARLY_EVENTS)² of evidence, if the first of its like came after n events.
 
 What has come since early on is part of the game, as a jackpot is. High sensitivity expects early faults instead.
 """
@@ -88,7 +88,7 @@ def _crowd(moves: Records, culprit: int) -> int:
     """The other variables that surprise on their own account, as they do at a respawn."""
     crowd = 0
     for m in range(len(moves)):
-        crowd += moves[m].variable != culprit and moves[m].evidence > 0 and forecast.likeliest_stage(moves[m]) > RATIO
+        crowd += moves[m].variable != culprit and moves[m].evidence > 0 and moves[m].likeliest > RATIO
     return crowd
 
 
@@ -136,7 +136,7 @@ def _recurs(report: Record, variable: Record, crowd: int, events: float, level: 
     if suspect.credit == 0:
         suspect.first = events
     suspect.credit *= math.exp((suspect.seen - events) / CREDIT_MEMORY) if suspect.credit < 1 else 1.0
-    most_evidence = suspect.first / EARLY_EVENTS if report.kind == JUMP and not eager else math.inf
+    most_evidence = (suspect.first / EARLY_EVENTS) ** 2 if report.kind == JUMP and not eager else math.inf
     suspect.credit += _credit(report, variable, crowd, most_evidence)
     clock = report.kind == RESET and suspect.change == np.float32(report.observed)  # from the same level twice
     if clock or _comes_round(report, variable, suspect, level):
@@ -188,7 +188,7 @@ def _lasts(learner: Record, alarming: bool, pinned: bool) -> bool:
 @step
 def persistence(move: Record, model: Record, context: Record) -> float:
     """The further evidence against a change whose context keeps breaking a rule of the baseline."""
-    ruled = move.evidence > 0 and forecast.likeliest_stage(move) <= RATIO
+    ruled = move.evidence > 0 and move.likeliest <= RATIO
     return float(PINNED_EVIDENCE * context.unrest) if model.pinned and ruled else 0.0
 
 

@@ -19,7 +19,7 @@ NEXT_FIT = 24
 @step
 def has_failed(move: Record, context: Record) -> bool:
     """Count the times in a row that the context's rule was wrong."""
-    stage = forecast.likeliest_stage(move)
+    stage = move.likeliest
     if stage <= RATIO and move.lead != NOBODY and move.trust[stage] > (FIRM if context.failures == 0 else 0.0):
         factor = move.change / move.guesses[stage]
         if forecast.is_exact(move, move.guesses[stage], move.change) or abs(factor - 1) < CLOSE:

@@ -113,7 +113,7 @@ def _expect_guess(report: Record, move: Record, variable: Record, context: Recor
 @step
 def describe(desk: Record, move: Record, variable: Record, context: Record, levels: Floats, factor: float) -> None:
     report = open_report(desk, move.variable, move.kind, move.evidence, move.change)
-    stage = forecast.likeliest_stage(move)
+    stage = move.likeliest
     if move.kind == SCALED:
         report.low = report.high = move.change / factor
         report.detail = factor

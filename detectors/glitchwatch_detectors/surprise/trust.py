@@ -7,6 +7,7 @@ from glitchwatch_detectors.surprise import forecast, tallies
 from glitchwatch_detectors.surprise.layout import (
     ANY_CHANGE,
     ANY_LEVEL,
+    ANY_SIZE,
     EMPTY,
     ERROR_BINS,
     GUESSES,
@@ -77,6 +78,7 @@ def _abstains(move: Record, context: Record, stage: int) -> bool:
 
 @step
 def weigh(move: Record, variable: Record, context: Record) -> None:
+    move.likeliest, most, reach = ANY_SIZE, 0.0, 1.0
     for stage in range(STAGES):
         if _abstains(move, context, stage):
             move.trust[stage], move.doubt[stage] = 0.0, 1.0
@@ -94,6 +96,9 @@ def weigh(move: Record, variable: Record, context: Record) -> None:
             record = move.records[int(stage == SEQUEL)]
             doubt = (record.misses + ROTE_CASES * doubt) / (record.hits + record.misses + ROTE_CASES)
         move.trust[stage], move.doubt[stage] = 1.0 - doubt, doubt
+        if reach * move.trust[stage] > most:
+            move.likeliest, most = stage, reach * move.trust[stage]
+        reach *= doubt
 
 
 @step
