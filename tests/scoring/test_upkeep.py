@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from glitchwatch.scoring import clock
+from glitchwatch.scoring import clock, examples, sessions
 from glitchwatch.scoring.baseline_sources import BaselineSource, runs_from
 from glitchwatch.scoring.catalog import OPEN
 from glitchwatch.scoring.errors import Busy, NotFound, Unreadable
@@ -49,7 +49,8 @@ def crash(*_):
 def test_a_commit_that_was_never_listed_is_repaired(store, monkeypatch, skip_ahead):
     service = Service(store)
     with monkeypatch.context() as patch:
-        patch.setattr(service.catalog, "publish", crash)
+        patch.setattr(sessions, "publishing", lambda *_: [])  # as on a Cluster, where listing is a second call
+        patch.setattr(examples, "capture", crash)
         service.sessions.post("g", "s", batch([*shop(5), NAN], build="b"))
     assert listed(service) == []
     skip_ahead(5)

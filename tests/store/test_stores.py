@@ -146,3 +146,12 @@ def test_a_required_write_takes_the_others_with_it(store, name):
 def test_racing_replacements_get_a_version_each(store, name):
     with ThreadPoolExecutor(4) as pool:
         assert sorted(pool.map(lambda _: store.replace(name, "k", b""), range(20))) == list(range(1, 21))
+
+
+def test_a_commit_changes_the_catalog_only_if_it_holds(store, name):
+    first = commit()._replace(listing=[Write(name, "row", b"first", 1, required=True), Write(name, "other", b"")])
+    assert store.commit(name, first) and store.commit(name, first)
+    assert not store.commit(name, commit()._replace(listing=[Write(name, "row", b"overtaken", 2)]))
+    late = [Write(name, "row", b"late", 1, required=True), Write(name, "other", None)]
+    assert store.commit(name, commit(first.token)._replace(listing=late))
+    assert store.scan(name, None, 10) == [Row("other", 0, b""), Row("row", 1, b"first")]

@@ -5,7 +5,7 @@ So whatever a crash leaves unlisted is found there.
 """
 
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 
 from glitchwatch.scoring import codec, examples
@@ -52,6 +52,12 @@ def entering(listing: Listing) -> list[Write]:
     return [open_entry(listing, True), member, Write(GAMES, listing.game, b"")]
 
 
+def publishing(summary: Summary, packed: bytes) -> list[Write]:
+    """List a session as it stands, unless a later commit has done so."""
+    listed = Write(sessions_table(summary.game), summary.key, packed, summary.version, required=True)
+    return [listed, touch_build(summary), open_entry(summary, summary.outcome is None)]
+
+
 def unlisting(listing: Listing) -> list[Write]:
     tables = (sessions_table(listing.game), members_table(listing.game, listing.build))
     return [*(Write(table, listing.key, None) for table in tables), open_entry(listing, False)]
@@ -60,19 +66,6 @@ def unlisting(listing: Listing) -> list[Write]:
 class Catalog:
     def __init__(self, store: Store, limits: Limits, history: History) -> None:
         self._store, self._limits, self._history = store, limits, history
-
-    def publish(self, summary: Summary, packed: bytes, others: Sequence[Write]) -> None:
-        """List a session as it stands, unless a later commit has done so."""
-        self._store.write(
-            [
-                Write(sessions_table(summary.game), summary.key, packed, summary.version, required=True),
-                touch_build(summary),
-                open_entry(summary, summary.outcome is None),
-            ]
-        )
-        # Apart, since a later summary does not bring this batch's examples.
-        if others:
-            self._store.write(others)
 
     def repair(self, listing: Listing, entered: int = 0) -> None:
         """Make the lists agree with the session. `entered` is when it was last entered as open."""
@@ -93,7 +86,8 @@ class Catalog:
                 self._store.write([Write(sessions_table(listing.game), listing.key, None)])
             self._store.write(entering(listing))
             with suppress(Overtaken):
-                self.publish(summary, codec.pack(summary), examples.capture(summary, parts, self._history, 0))
+                self._store.write(examples.capture(summary, parts, self._history, 0))
+                self._store.write(publishing(summary, codec.pack(summary)))
         elif summary.outcome or state_of(max(summary.updated, entered), self._limits) == "abandoned":
             self._store.write([open_entry(listing, False)])
 

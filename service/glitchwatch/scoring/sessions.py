@@ -1,15 +1,14 @@
 """Changes sessions in the store: takes in batches, closes and deletes."""
 
-import logging
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 import msgspec
 
 from glitchwatch.scoring import codec, examples
-from glitchwatch.scoring.catalog import OPEN, Catalog, entering, open_entry, unlisting
+from glitchwatch.scoring.catalog import OPEN, Catalog, entering, open_entry, publishing, unlisting
 from glitchwatch.scoring.clock import SECOND, now
 from glitchwatch.scoring.errors import Busy, Conflict, NotFound
 from glitchwatch.scoring.events import Batch
@@ -22,9 +21,7 @@ from glitchwatch.scoring.scorer import Outcome, parts_needed
 from glitchwatch.scoring.setup import SETUP_PART, Setups
 from glitchwatch.scoring.summary import SUMMARY_PART, WORST_PREFIX, Ending, Summary, path, summary_in
 from glitchwatch.scoring.turns import Turns
-from glitchwatch.store.interface import Append, Commit, Store, StoreError, Write
-
-log = logging.getLogger(__name__)
+from glitchwatch.store.interface import Append, Commit, Store, StoreError
 
 
 @dataclass
@@ -75,7 +72,6 @@ class Sessions:
             if summary.outcome is None:
                 summary.outcome = outcome
                 self._commit(summary, parts, token, [], must_enter=True)
-                self._publish(summary, parts, list)
             elif summary.outcome == outcome:
                 self._catalog.repair(summary)
             else:
@@ -132,9 +128,10 @@ class Sessions:
         self._commit(summary, parts, token, chunks, may_have_left_open)
 
         self._cache.keep(summary.address, parts, models if stayed else ())
-        self._publish(
-            summary, parts, lambda: examples.capture(summary, parts, self._history, outcome.first_seq, batch.events)
-        )
+        # The commit stands whatever happens here, so nothing may be raised: the caller would send it again.
+        with suppress(Overtaken, StoreError):
+            if captured := examples.capture(summary, parts, self._history, outcome.first_seq, batch.events):
+                self._store.write(captured)
         return receipt
 
     def _begin(self, game: str, session: str, batch: Batch, parts: StoredParts) -> Summary:
@@ -147,23 +144,13 @@ class Sessions:
         self, summary: Summary, parts: StoredParts, token: bytes, chunks: Sequence[Append], must_enter: bool
     ) -> None:
         summary.version = max(summary.version + 1, now())
-        parts.put(SUMMARY_PART, codec.pack(summary))
+        parts.put(SUMMARY_PART, packed := codec.pack(summary))
         if must_enter:
             self._store.write(entering(summary))
         lifetime = max(summary.expires - now(), 1) / SECOND
-        if not self._store.commit(summary.address, Commit(parts.token, token, parts.changed, chunks, lifetime)):
+        commit = Commit(parts.token, token, parts.changed, chunks, lifetime, publishing(summary, packed))
+        if not self._store.commit(summary.address, commit):
             if not parts.token:
                 self._store.write(unlisting(summary))
             raise Overtaken
         parts.token = token
-
-    def _publish(self, summary: Summary, parts: StoredParts, capture: Callable[[], list[Write]]) -> None:
-        """The commit stands whatever happens here, so nothing may be raised: the caller would send it again."""
-        try:
-            try:
-                captured = capture()
-            except Overtaken:
-                captured = []
-            self._catalog.publish(summary, parts.held[SUMMARY_PART] or b"", captured)
-        except StoreError as error:
-            log.warning("a session is stored but not yet listed: %s", error)

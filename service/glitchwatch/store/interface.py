@@ -36,16 +36,6 @@ class Append(NamedTuple):
     """Chunks that lie wholly before this position are dropped."""
 
 
-class Commit(NamedTuple):
-    expected: bytes
-    token: bytes
-    parts: Mapping[str, bytes | None]
-    """None drops a part."""
-    appends: Sequence[Append]
-    lifetime: float
-    """Seconds until the whole session expires."""
-
-
 class Row(NamedTuple):
     key: str
     version: int
@@ -62,6 +52,18 @@ class Write(NamedTuple):
     """If not 0, the write applies only over a lower version or no row. Below 2**53."""
     required: bool = False
     """If this write does not apply, neither do the others."""
+
+
+class Commit(NamedTuple):
+    expected: bytes
+    token: bytes
+    parts: Mapping[str, bytes | None]
+    """None drops a part."""
+    appends: Sequence[Append]
+    lifetime: float
+    """Seconds until the whole session expires."""
+    listing: Sequence[Write] = ()
+    """Follows a commit that holds. A Cluster needs a second call for it, and drops it if that fails."""
 
 
 class Store(ABC):

@@ -1,6 +1,7 @@
 """The production store. A session is a hash and two streams; a catalog table is a hash and a sorted set."""
 
 import hashlib
+import logging
 import math
 from collections.abc import Sequence
 from functools import cache, cached_property, lru_cache
@@ -28,14 +29,20 @@ from glitchwatch.store.interface import (
 from glitchwatch.store.redis_client import connect, require_fit, server_reports
 from glitchwatch.store.redis_shortcut import Shortcut
 
+log = logging.getLogger(__name__)
+
 TOKENS_FIELD = ""  # no part has this name
 VERSION_DIGITS = 16
 BATCH_COMMANDS = ("HMGET", "EVALSHA")
 
 
+def _lua(name: str) -> bytes:
+    return (files(__package__) / "lua" / f"{name}.lua").read_bytes()
+
+
 @cache
 def _script(name: str, even_if_full: bool) -> tuple[str, bytes]:
-    source = (files(__package__) / "lua" / f"{name}.lua").read_text().encode()
+    source = _lua(name).replace(b"-- catalog.lua", _lua("catalog"), 1)
     if even_if_full:
         source = source.replace(b"#!lua", b"#!lua flags=allow-oom", 1)
     return hashlib.sha1(source, usedforsecurity=False).hexdigest(), source
@@ -50,6 +57,16 @@ def _session_prefix(session: str) -> str:
 def _table_keys(table: str) -> tuple[str, str]:
     # One hash tag for the whole catalog lets a write span tables on a Cluster too.
     return f"glitchwatch:{{catalog}}:values:{table}", f"glitchwatch:{{catalog}}:order:{table}"
+
+
+def _for_script(writes: Sequence[Write]) -> tuple[list[str], list[str | bytes]]:
+    keys: list[str] = []
+    arguments: list[str | bytes] = []
+    for table, key, value, version, required in writes:
+        keys += _table_keys(table)
+        action = ("delete" if value is None else "set") + "!" * required
+        arguments += [key, action, str(version).zfill(VERSION_DIGITS), value or b""]
+    return keys, arguments
 
 
 def _milliseconds(seconds: float) -> int:
@@ -118,11 +135,20 @@ class RedisStore(Store):
         dropped = [name for name, value in commit.parts.items() if value is None]
         arguments = [
             *(commit.expected, commit.token, TOKEN_BYTES * REMEMBERED_TOKENS, _milliseconds(commit.lifetime)),
-            *(len(kept), len(dropped), *chain.from_iterable(kept), *dropped),
+            *(len(kept), len(dropped), len(commit.appends), *chain.from_iterable(kept), *dropped),
         ]
         for append in commit.appends:
             arguments += [prefix + append.log, append.end, append.chunk, append.keep_from + 1]
-        return self._run("commit", [prefix + name for name in ("parts", "claim", *LOGS)], arguments)
+        keys = [prefix + name for name in ("parts", "claim", *LOGS)]
+        if isinstance(self._client, Redis):
+            catalog_keys, catalog_arguments = _for_script(commit.listing)
+            return self._run("commit", keys + catalog_keys, arguments + catalog_arguments)
+        if held := self._run("commit", keys, arguments):
+            try:
+                self.write(commit.listing)
+            except StoreError as error:
+                log.warning("a session is stored but not yet listed: %s", error)
+        return held
 
     def claim(self, session: str, token: bytes, seconds: float) -> bool:
         return self._run("claim", [_session_prefix(session) + "claim"], [token, _milliseconds(seconds)])
@@ -138,14 +164,8 @@ class RedisStore(Store):
         """Redis expires keys by itself."""
 
     def write(self, writes: Sequence[Write]) -> bool:
-        keys: list[str] = []
-        arguments: list[str | bytes] = []
-        for write in writes:
-            action = ("delete" if write.value is None else "set") + "!" * write.required
-            keys += _table_keys(write.table)
-            arguments += [write.key, action, f"{write.version:0{VERSION_DIGITS}}", write.value or b""]
         # Deleting is how room is made.
-        return not writes or self._run("write", keys, arguments, any(write.value is None for write in writes))
+        return not writes or self._run("write", *_for_script(writes), any(write.value is None for write in writes))
 
     def get_many(self, table: str, keys: Sequence[str]) -> list[Row]:
         values = self._call("HMGET", _table_keys(table)[0], *keys) if keys else []

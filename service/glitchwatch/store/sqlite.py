@@ -48,6 +48,26 @@ def _claimed_by_other(database: sqlite3.Connection, session: str, token: bytes) 
     return database.execute(query, (session, token, time.time())).fetchone() is not None
 
 
+def _write(database: sqlite3.Connection, writes: Sequence[Write]) -> bool:
+    newer = "SELECT 1 FROM catalog WHERE tab = ? AND key = ? AND version >= ?"
+    applying = []
+    for write in writes:
+        if not (write.version and database.execute(newer, (write.table, write.key, write.version)).fetchone()):
+            applying.append(write)
+        elif write.required:
+            return False
+    for table, key, value, version, _ in applying:
+        if value is None:
+            database.execute("DELETE FROM catalog WHERE tab = ? AND key = ?", (table, key))
+        else:
+            database.execute(
+                "INSERT INTO catalog VALUES (?, ?, ?, ?) "
+                "ON CONFLICT (tab, key) DO UPDATE SET version = excluded.version, value = excluded.value",
+                (table, key, version, value),
+            )
+    return True
+
+
 class SqliteStore(Store):
     def __init__(self, path: Path) -> None:
         self._path = path.expanduser().absolute()
@@ -139,6 +159,7 @@ class SqliteStore(Store):
                 database.execute(
                     "DELETE FROM chunks WHERE session = ? AND log = ? AND position <= ?", (number, log, keep_from)
                 )
+            _write(database, commit.listing)
             return True
 
     def claim(self, session: str, token: bytes, seconds: float) -> bool:
@@ -172,24 +193,8 @@ class SqliteStore(Store):
             )
 
     def write(self, writes: Sequence[Write]) -> bool:
-        newer = "SELECT 1 FROM catalog WHERE tab = ? AND key = ? AND version >= ?"
         with self._change() as database:
-            applying = []
-            for write in writes:
-                if not (write.version and database.execute(newer, (write.table, write.key, write.version)).fetchone()):
-                    applying.append(write)
-                elif write.required:
-                    return False
-            for table, key, value, version, _ in applying:
-                if value is None:
-                    database.execute("DELETE FROM catalog WHERE tab = ? AND key = ?", (table, key))
-                else:
-                    database.execute(
-                        "INSERT INTO catalog VALUES (?, ?, ?, ?) "
-                        "ON CONFLICT (tab, key) DO UPDATE SET version = excluded.version, value = excluded.value",
-                        (table, key, version, value),
-                    )
-            return True
+            return _write(database, writes)
 
     def get_many(self, table: str, keys: Sequence[str]) -> list[Row]:
         query = "SELECT key, version, value FROM catalog WHERE tab = ? AND key IN"
