@@ -1502,73 +1502,225 @@ components:
           schema:
             $ref: '#/components/schemas/Problem'
   schemas:
-    Page_BuildSummary_:
-      title: Page[BuildSummary]
-      description: Send `next_cursor` as `cursor` for the next page; it is null on the last.
+    Anomaly:
+      title: Anomaly
+      description: An anomalous event with its verdict.
       type: object
       properties:
-        items:
-          type: array
-          items:
-            $ref: '#/components/schemas/BuildSummary'
-        next_cursor:
+        tick:
+          anyOf:
+          - type: integer
+            minimum: -9223372036854775808
+            maximum: 9223372036854775807
+          - type: number
+          - type: 'null'
+          default: null
+        entity:
           anyOf:
           - type: string
+            minLength: 1
+            maxLength: 128
           - type: 'null'
+          default: null
+        type:
+          anyOf:
+          - type: string
+            minLength: 1
+            maxLength: 128
+          - type: 'null'
+          default: null
+        cause:
+          anyOf:
+          - type: string
+            minLength: 1
+            maxLength: 128
+          - type: 'null'
+          default: null
+        values:
+          anyOf:
+          - type: object
+            additionalProperties:
+              anyOf:
+              - type: integer
+              - type: number
+              - type: boolean
+              - enum:
+                - -Infinity
+                - Infinity
+                - NaN
+          - type: 'null'
+          default: null
+        changes:
+          anyOf:
+          - type: object
+            additionalProperties:
+              anyOf:
+              - type: integer
+              - type: number
+              - type: boolean
+              - enum:
+                - -Infinity
+                - Infinity
+                - NaN
+          - type: 'null'
+          default: null
+        resync:
+          anyOf:
+          - type: boolean
+          - type: array
+            items:
+              type: string
+          default: false
+        despawn:
+          type: boolean
+          default: false
+        context: {}
+        seq:
+          type: integer
+        score:
+          type: number
+        findings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Finding'
+        incident:
+          type: string
+          default: ''
       required:
-      - items
-      - next_cursor
-    BuildSummary:
-      title: BuildSummary
-      description: '`verdicts` counts its sessions by theirs.'
+      - seq
+      - score
+      - findings
+      additionalProperties: false
+    Answer:
+      title: Answer
       type: object
       properties:
-        build:
+        verdicts:
+          type: array
+          items:
+            $ref: '#/components/schemas/Verdict'
+      required:
+      - verdicts
+    Baseline:
+      title: Baseline
+      description: What was learned from chosen good sessions.
+      type: object
+      properties:
+        name:
           type: string
-        verdict:
-          enum:
-          - fail
-          - learning
-          - pass
-          - review
-        reason:
+        version:
+          type: integer
+        created_at:
           type: string
         sessions:
-          type: integer
-        open_sessions:
-          type: integer
-        crashed_sessions:
-          type: integer
-        verdicts:
-          type: object
-          propertyNames:
-            enum:
-            - fail
-            - learning
-            - pass
-            - review
-          additionalProperties:
-            type: integer
+          type: array
+          items:
+            type: string
         events:
           type: integer
-        anomalies:
-          type: integer
-        started_at:
-          type: string
-        updated_at:
-          type: string
+        variables:
+          type: object
+          additionalProperties:
+            type: array
+            items:
+              type: string
       required:
-      - build
-      - verdict
-      - reason
+      - name
+      - version
+      - created_at
       - sessions
-      - open_sessions
-      - crashed_sessions
-      - verdicts
       - events
-      - anomalies
-      - started_at
-      - updated_at
+      - variables
+    BaselineSource:
+      title: BaselineSource
+      description: 'Good sessions to learn from: either named ones, or those of a build.'
+      type: object
+      properties:
+        sessions:
+          anyOf:
+          - type: array
+            items:
+              type: string
+              minLength: 1
+              maxLength: 128
+            maxItems: 1000
+            minItems: 1
+          - type: 'null'
+          default: null
+        build:
+          anyOf:
+          - type: string
+            minLength: 1
+            maxLength: 128
+          - type: 'null'
+          default: null
+      required: []
+      additionalProperties: false
+      anyOf:
+      - required:
+        - sessions
+        properties:
+          sessions:
+            type: array
+          build:
+            type: 'null'
+      - required:
+        - build
+        properties:
+          sessions:
+            type: 'null'
+          build:
+            type: string
+    Batch:
+      title: Batch
+      description: Events of one session, in order. Its first batch fixes `build`, `profile`, `baseline` and `meta`.
+      type: object
+      properties:
+        events:
+          type: array
+          items:
+            $ref: '#/components/schemas/Event'
+          maxItems: 10000
+        build:
+          anyOf:
+          - type: string
+            minLength: 1
+            maxLength: 128
+          - type: 'null'
+          default: null
+        profile:
+          anyOf:
+          - type: string
+            minLength: 1
+            maxLength: 128
+          - type: 'null'
+          default: null
+        baseline:
+          anyOf:
+          - type: string
+            minLength: 1
+            maxLength: 128
+          - type: 'null'
+          default: null
+        meta:
+          anyOf:
+          - type: object
+          - type: 'null'
+          default: null
+        first_seq:
+          anyOf:
+          - type: integer
+            minimum: 0
+            maximum: 9007199254740992
+          - type: number
+            minimum: 0
+            maximum: 9007199254740992.0
+            multipleOf: 1
+          - type: 'null'
+          default: null
+      required:
+      - events
+      additionalProperties: false
     Build:
       title: Build
       type: object
@@ -1632,280 +1784,111 @@ components:
       - against
       - incidents
       - missing_variables
-    IncidentChanges:
-      title: IncidentChanges
-      description: Each ranked by severity. Without another build to compare with, all but the expected ones are new.
+    BuildSummary:
+      title: BuildSummary
+      description: '`verdicts` counts its sessions by theirs.'
       type: object
       properties:
-        new:
-          type: array
-          items:
-            $ref: '#/components/schemas/Incident'
-        regressed:
-          type: array
-          items:
-            $ref: '#/components/schemas/Incident'
-        known:
-          type: array
-          items:
-            $ref: '#/components/schemas/Incident'
-        gone:
-          type: array
-          items:
-            $ref: '#/components/schemas/Incident'
-      required:
-      - new
-      - regressed
-      - known
-      - gone
-    Incident:
-      title: Incident
-      description: Anomalies of one type, cause, variable and kind. `message`, `session` and `seq` tell of the worst.
-      type: object
-      properties:
-        id:
+        build:
           type: string
-        type:
-          anyOf:
-          - type: string
-          - type: 'null'
-        cause:
-          anyOf:
-          - type: string
-          - type: 'null'
-        variable:
-          type: string
-        kind:
-          type: string
-        message:
-          type: string
-        severity:
+        verdict:
           enum:
-          - critical
-          - high
-          - low
-          - medium
-          - none
-        status:
-          enum:
-          - confirmed
-          - expected
-          - open
-          - resolved
-        reopened:
-          type: boolean
-        note:
+          - fail
+          - learning
+          - pass
+          - review
+        reason:
           type: string
-        range:
-          anyOf:
-          - type: array
-            minItems: 2
-            maxItems: 2
-            items:
-              type: number
-          - type: 'null'
-        sizes:
-          anyOf:
-          - type: array
-            minItems: 2
-            maxItems: 2
-            items:
-              type: number
-          - type: 'null'
-        count:
-          type: integer
-        counted:
-          type: integer
-        strong:
-          type: integer
         sessions:
           type: integer
-        failed_sessions:
+        open_sessions:
           type: integer
-        score:
-          type: number
-        session:
-          type: string
-        seq:
+        crashed_sessions:
           type: integer
-        first_build:
-          anyOf:
-          - type: string
-          - type: 'null'
-        last_build:
-          anyOf:
-          - type: string
-          - type: 'null'
-        first_seen:
-          type: string
-        last_seen:
-          type: string
-      required:
-      - id
-      - type
-      - cause
-      - variable
-      - kind
-      - message
-      - severity
-      - status
-      - reopened
-      - note
-      - range
-      - sizes
-      - count
-      - counted
-      - strong
-      - sessions
-      - failed_sessions
-      - score
-      - session
-      - seq
-      - first_build
-      - last_build
-      - first_seen
-      - last_seen
-    MissingVariable:
-      title: MissingVariable
-      type: object
-      properties:
-        type:
-          anyOf:
-          - type: string
-          - type: 'null'
-        variable:
-          type: string
-      required:
-      - type
-      - variable
-    Answer:
-      title: Answer
-      type: object
-      properties:
         verdicts:
-          type: array
-          items:
-            $ref: '#/components/schemas/Verdict'
-      required:
-      - verdicts
-    Verdict:
-      title: Verdict
-      description: The answer to one event.
-      type: object
-      properties:
-        seq:
-          type: integer
-        score:
-          type: number
-        anomalous:
-          type: boolean
-        learning:
-          type: boolean
-          default: false
-        findings:
-          anyOf:
-          - type: array
-            items:
-              $ref: '#/components/schemas/Finding'
-          - type: 'null'
-          default: null
-      required:
-      - seq
-      - score
-      - anomalous
-    Finding:
-      title: Finding
-      description: Why an event is anomalous. `observed` is the change seen, `expected` the range of ordinary ones.
-      type: object
-      properties:
-        variable:
-          type: string
-        kind:
-          type: string
-        detector:
-          type: string
-        observed:
-          anyOf:
-          - type: integer
-          - type: number
-          - enum:
-            - -Infinity
-            - Infinity
-            - NaN
-        expected:
-          anyOf:
-          - type: array
-            minItems: 2
-            maxItems: 2
-            items:
-              anyOf:
-              - type: integer
-              - type: number
-          - type: 'null'
-        message:
-          type: string
-        related:
-          type: array
-          items:
-            type: string
-          default: []
-      required:
-      - variable
-      - kind
-      - detector
-      - observed
-      - expected
-      - message
-    Batch:
-      title: Batch
-      description: Events of one session, in order. Its first batch fixes `build`, `profile`, `baseline` and `meta`.
-      type: object
-      properties:
+          type: object
+          propertyNames:
+            enum:
+            - fail
+            - learning
+            - pass
+            - review
+          additionalProperties:
+            type: integer
         events:
+          type: integer
+        anomalies:
+          type: integer
+        started_at:
+          type: string
+        updated_at:
+          type: string
+      required:
+      - build
+      - verdict
+      - reason
+      - sessions
+      - open_sessions
+      - crashed_sessions
+      - verdicts
+      - events
+      - anomalies
+      - started_at
+      - updated_at
+    Closing:
+      title: Closing
+      type: object
+      properties:
+        outcome:
+          enum:
+          - completed
+          - crashed
+          default: completed
+      required: []
+      additionalProperties: false
+    DetectorChoice:
+      title: DetectorChoice
+      description: A detector of /v1/detectors, with the parameters that differ from its defaults.
+      type: object
+      properties:
+        name:
+          type: string
+        parameters:
+          type: object
+          additionalProperties:
+            anyOf:
+            - type: boolean
+            - type: integer
+            - type: number
+            - type: string
+          default: {}
+      required:
+      - name
+      additionalProperties: false
+    DetectorInfo:
+      title: DetectorInfo
+      type: object
+      properties:
+        name:
+          type: string
+        description:
+          type: string
+        scopes:
           type: array
           items:
-            $ref: '#/components/schemas/Event'
-          maxItems: 10000
-        build:
-          anyOf:
-          - type: string
-            minLength: 1
-            maxLength: 128
-          - type: 'null'
-          default: null
-        profile:
-          anyOf:
-          - type: string
-            minLength: 1
-            maxLength: 128
-          - type: 'null'
-          default: null
-        baseline:
-          anyOf:
-          - type: string
-            minLength: 1
-            maxLength: 128
-          - type: 'null'
-          default: null
-        meta:
-          anyOf:
-          - type: object
-          - type: 'null'
-          default: null
-        first_seq:
-          anyOf:
-          - type: integer
-            minimum: 0
-            maximum: 9007199254740992
-          - type: number
-            minimum: 0
-            maximum: 9007199254740992.0
-            multipleOf: 1
-          - type: 'null'
-          default: null
+            enum:
+            - entity
+            - population
+            - sum
+        parameters:
+          type: array
+          items:
+            $ref: '#/components/schemas/Parameter'
       required:
-      - events
-      additionalProperties: false
+      - name
+      - description
+      - scopes
+      - parameters
     Event:
       title: Event
       description: Readings (`values`) or differences (`changes`) of one entity's variables. A despawn needs neither.
@@ -2017,60 +2000,6 @@ components:
             type: 'null'
           despawn:
             const: true
-    Page_Incident_:
-      title: Page[Incident]
-      description: Send `next_cursor` as `cursor` for the next page; it is null on the last.
-      type: object
-      properties:
-        items:
-          type: array
-          items:
-            $ref: '#/components/schemas/Incident'
-        next_cursor:
-          anyOf:
-          - type: string
-          - type: 'null'
-      required:
-      - items
-      - next_cursor
-    TriageChange:
-      title: TriageChange
-      description: What is left out stays as it is. `range` bounds the sizes that `expected` excuses.
-      type: object
-      properties:
-        status:
-          enum:
-          - confirmed
-          - expected
-          - open
-          - resolved
-        note:
-          type: string
-          maxLength: 4000
-        range:
-          type: array
-          minItems: 2
-          maxItems: 2
-          items:
-            type: number
-      required: []
-      additionalProperties: false
-    Page_Example_:
-      title: Page[Example]
-      description: Send `next_cursor` as `cursor` for the next page; it is null on the last.
-      type: object
-      properties:
-        items:
-          type: array
-          items:
-            $ref: '#/components/schemas/Example'
-        next_cursor:
-          anyOf:
-          - type: string
-          - type: 'null'
-      required:
-      - items
-      - next_cursor
     Example:
       title: Example
       description: A session's worst anomaly of an incident, and what is needed to reproduce it.
@@ -2099,95 +2028,199 @@ components:
       - meta
       - anomaly
       - events
-    Anomaly:
-      title: Anomaly
-      description: An anomalous event with its verdict.
+    Finding:
+      title: Finding
+      description: Why an event is anomalous. `observed` is the change seen, `expected` the range of ordinary ones.
       type: object
       properties:
-        tick:
+        variable:
+          type: string
+        kind:
+          type: string
+        detector:
+          type: string
+        observed:
           anyOf:
           - type: integer
-            minimum: -9223372036854775808
-            maximum: 9223372036854775807
           - type: number
-          - type: 'null'
-          default: null
-        entity:
+          - enum:
+            - -Infinity
+            - Infinity
+            - NaN
+        expected:
           anyOf:
-          - type: string
-            minLength: 1
-            maxLength: 128
+          - type: array
+            minItems: 2
+            maxItems: 2
+            items:
+              anyOf:
+              - type: integer
+              - type: number
           - type: 'null'
-          default: null
+        message:
+          type: string
+        related:
+          type: array
+          items:
+            type: string
+          default: []
+      required:
+      - variable
+      - kind
+      - detector
+      - observed
+      - expected
+      - message
+    Game:
+      title: Game
+      type: object
+      properties:
+        game:
+          type: string
+      required:
+      - game
+    Health:
+      title: Health
+      type: object
+      properties:
+        status:
+          enum:
+          - ok
+      required:
+      - status
+    Incident:
+      title: Incident
+      description: Anomalies of one type, cause, variable and kind. `message`, `session` and `seq` tell of the worst.
+      type: object
+      properties:
+        id:
+          type: string
         type:
           anyOf:
           - type: string
-            minLength: 1
-            maxLength: 128
           - type: 'null'
-          default: null
         cause:
           anyOf:
           - type: string
-            minLength: 1
-            maxLength: 128
           - type: 'null'
-          default: null
-        values:
-          anyOf:
-          - type: object
-            additionalProperties:
-              anyOf:
-              - type: integer
-              - type: number
-              - type: boolean
-              - enum:
-                - -Infinity
-                - Infinity
-                - NaN
-          - type: 'null'
-          default: null
-        changes:
-          anyOf:
-          - type: object
-            additionalProperties:
-              anyOf:
-              - type: integer
-              - type: number
-              - type: boolean
-              - enum:
-                - -Infinity
-                - Infinity
-                - NaN
-          - type: 'null'
-          default: null
-        resync:
-          anyOf:
-          - type: boolean
-          - type: array
-            items:
-              type: string
-          default: false
-        despawn:
+        variable:
+          type: string
+        kind:
+          type: string
+        message:
+          type: string
+        severity:
+          enum:
+          - critical
+          - high
+          - low
+          - medium
+          - none
+        status:
+          enum:
+          - confirmed
+          - expected
+          - open
+          - resolved
+        reopened:
           type: boolean
-          default: false
-        context: {}
-        seq:
+        note:
+          type: string
+        range:
+          anyOf:
+          - type: array
+            minItems: 2
+            maxItems: 2
+            items:
+              type: number
+          - type: 'null'
+        sizes:
+          anyOf:
+          - type: array
+            minItems: 2
+            maxItems: 2
+            items:
+              type: number
+          - type: 'null'
+        count:
+          type: integer
+        counted:
+          type: integer
+        strong:
+          type: integer
+        sessions:
+          type: integer
+        failed_sessions:
           type: integer
         score:
           type: number
-        findings:
+        session:
+          type: string
+        seq:
+          type: integer
+        first_build:
+          anyOf:
+          - type: string
+          - type: 'null'
+        last_build:
+          anyOf:
+          - type: string
+          - type: 'null'
+        first_seen:
+          type: string
+        last_seen:
+          type: string
+      required:
+      - id
+      - type
+      - cause
+      - variable
+      - kind
+      - message
+      - severity
+      - status
+      - reopened
+      - note
+      - range
+      - sizes
+      - count
+      - counted
+      - strong
+      - sessions
+      - failed_sessions
+      - score
+      - session
+      - seq
+      - first_build
+      - last_build
+      - first_seen
+      - last_seen
+    IncidentChanges:
+      title: IncidentChanges
+      description: Each ranked by severity. Without another build to compare with, all but the expected ones are new.
+      type: object
+      properties:
+        new:
           type: array
           items:
-            $ref: '#/components/schemas/Finding'
-        incident:
-          type: string
-          default: ''
+            $ref: '#/components/schemas/Incident'
+        regressed:
+          type: array
+          items:
+            $ref: '#/components/schemas/Incident'
+        known:
+          type: array
+          items:
+            $ref: '#/components/schemas/Incident'
+        gone:
+          type: array
+          items:
+            $ref: '#/components/schemas/Incident'
       required:
-      - seq
-      - score
-      - findings
-      additionalProperties: false
+      - new
+      - regressed
+      - known
+      - gone
     KeptEvent:
       title: KeptEvent
       description: An event of a session's history.
@@ -2266,6 +2299,163 @@ components:
           default: -1
       required: []
       additionalProperties: false
+    MissingVariable:
+      title: MissingVariable
+      type: object
+      properties:
+        type:
+          anyOf:
+          - type: string
+          - type: 'null'
+        variable:
+          type: string
+      required:
+      - type
+      - variable
+    Page_Anomaly_:
+      title: Page[Anomaly]
+      description: Send `next_cursor` as `cursor` for the next page; it is null on the last.
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Anomaly'
+        next_cursor:
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - items
+      - next_cursor
+    Page_Baseline_:
+      title: Page[Baseline]
+      description: Send `next_cursor` as `cursor` for the next page; it is null on the last.
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Baseline'
+        next_cursor:
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - items
+      - next_cursor
+    Page_BuildSummary_:
+      title: Page[BuildSummary]
+      description: Send `next_cursor` as `cursor` for the next page; it is null on the last.
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/BuildSummary'
+        next_cursor:
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - items
+      - next_cursor
+    Page_DetectorInfo_:
+      title: Page[DetectorInfo]
+      description: Send `next_cursor` as `cursor` for the next page; it is null on the last.
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/DetectorInfo'
+        next_cursor:
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - items
+      - next_cursor
+    Page_Example_:
+      title: Page[Example]
+      description: Send `next_cursor` as `cursor` for the next page; it is null on the last.
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Example'
+        next_cursor:
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - items
+      - next_cursor
+    Page_Game_:
+      title: Page[Game]
+      description: Send `next_cursor` as `cursor` for the next page; it is null on the last.
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Game'
+        next_cursor:
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - items
+      - next_cursor
+    Page_Incident_:
+      title: Page[Incident]
+      description: Send `next_cursor` as `cursor` for the next page; it is null on the last.
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Incident'
+        next_cursor:
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - items
+      - next_cursor
+    Page_KeptEvent_:
+      title: Page[KeptEvent]
+      description: Send `next_cursor` as `cursor` for the next page; it is null on the last.
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/KeptEvent'
+        next_cursor:
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - items
+      - next_cursor
+    Page_SavedProfile_:
+      title: Page[SavedProfile]
+      description: Send `next_cursor` as `cursor` for the next page; it is null on the last.
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/SavedProfile'
+        next_cursor:
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - items
+      - next_cursor
     Page_Session_:
       title: Page[Session]
       description: Send `next_cursor` as `cursor` for the next page; it is null on the last.
@@ -2282,6 +2472,248 @@ components:
       required:
       - items
       - next_cursor
+    Parameter:
+      title: Parameter
+      description: One setting of a detector. The type of its default is the type that it takes.
+      type: object
+      properties:
+        name:
+          type: string
+        default:
+          anyOf:
+          - type: boolean
+          - type: integer
+          - type: number
+          - type: string
+        description:
+          type: string
+        minimum:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+        maximum:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+        choices:
+          type: array
+          items:
+            type: string
+          default: []
+      required:
+      - name
+      - default
+      - description
+    Problem:
+      title: Problem
+      description: What went wrong, and how to put it right. `event` is an index into the batch.
+      type: object
+      properties:
+        type:
+          type: string
+        title:
+          type: string
+        status:
+          type: integer
+        detail:
+          type: string
+        field:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+        event:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          default: null
+        next_seq:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          default: null
+        state:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+        detector:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+      required:
+      - type
+      - title
+      - status
+      - detail
+    ProfileDraft:
+      title: ProfileDraft
+      description: A profile as it is PUT. `name` and `version` are ignored, so that one can be read, edited and sent back.
+      type: object
+      properties:
+        detectors:
+          anyOf:
+          - type: array
+            items:
+              anyOf:
+              - type: string
+              - $ref: '#/components/schemas/DetectorChoice'
+            maxItems: 16
+          - type: 'null'
+          default: null
+        ensemble:
+          enum:
+          - intersection
+          - mean
+          - union
+          - vote
+          default: union
+        window:
+          type: integer
+          minimum: 8
+          maximum: 16384
+          default: 256
+        scope:
+          enum:
+          - entity
+          - population
+          - sum
+          default: population
+        ignore:
+          type: array
+          items:
+            type: string
+            minLength: 1
+            maxLength: 128
+          maxItems: 256
+          default: []
+        rules:
+          type: array
+          items:
+            $ref: '#/components/schemas/Rule'
+          maxItems: 256
+          default: []
+        name:
+          type: string
+          default: ''
+        version:
+          type: integer
+          default: 0
+      required: []
+      additionalProperties: false
+    Rule:
+      title: Rule
+      description: Declared limits of one variable, in entities of one `type` or of all.
+      type: object
+      properties:
+        variable:
+          type: string
+          minLength: 1
+          maxLength: 128
+        type:
+          anyOf:
+          - type: string
+            minLength: 1
+            maxLength: 128
+          - type: 'null'
+          default: null
+        min:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+        max:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+        max_step:
+          anyOf:
+          - type: number
+            minimum: 0
+          - type: 'null'
+          default: null
+        monotonic:
+          anyOf:
+          - enum:
+            - falling
+            - rising
+          - type: 'null'
+          default: null
+        at_most:
+          anyOf:
+          - type: string
+            minLength: 1
+            maxLength: 128
+          - type: 'null'
+          default: null
+        max_silence:
+          anyOf:
+          - type: number
+            minimum: 0
+          - type: 'null'
+          default: null
+      required:
+      - variable
+      additionalProperties: false
+    SavedProfile:
+      title: SavedProfile
+      description: A profile under its name. Built-in ones have version 0.
+      type: object
+      properties:
+        detectors:
+          anyOf:
+          - type: array
+            items:
+              anyOf:
+              - type: string
+              - $ref: '#/components/schemas/DetectorChoice'
+            maxItems: 16
+          - type: 'null'
+          default: null
+        ensemble:
+          enum:
+          - intersection
+          - mean
+          - union
+          - vote
+          default: union
+        window:
+          type: integer
+          minimum: 8
+          maximum: 16384
+          default: 256
+        scope:
+          enum:
+          - entity
+          - population
+          - sum
+          default: population
+        ignore:
+          type: array
+          items:
+            type: string
+            minLength: 1
+            maxLength: 128
+          maxItems: 256
+          default: []
+        rules:
+          type: array
+          items:
+            $ref: '#/components/schemas/Rule'
+          maxItems: 256
+          default: []
+        name:
+          type: string
+          default: ''
+        version:
+          type: integer
+          default: 0
+      required: []
+      additionalProperties: false
     Session:
       title: Session
       description: '`events` and `anomalies` are exact, however many are kept. `variables` are by type, "" being the default.'
@@ -2421,482 +2853,50 @@ components:
       - fails
       - score
       - seq
-    Closing:
-      title: Closing
-      type: object
-      properties:
-        outcome:
-          enum:
-          - completed
-          - crashed
-          default: completed
-      required: []
-      additionalProperties: false
-    Page_KeptEvent_:
-      title: Page[KeptEvent]
-      description: Send `next_cursor` as `cursor` for the next page; it is null on the last.
-      type: object
-      properties:
-        items:
-          type: array
-          items:
-            $ref: '#/components/schemas/KeptEvent'
-        next_cursor:
-          anyOf:
-          - type: string
-          - type: 'null'
-      required:
-      - items
-      - next_cursor
-    Page_Anomaly_:
-      title: Page[Anomaly]
-      description: Send `next_cursor` as `cursor` for the next page; it is null on the last.
-      type: object
-      properties:
-        items:
-          type: array
-          items:
-            $ref: '#/components/schemas/Anomaly'
-        next_cursor:
-          anyOf:
-          - type: string
-          - type: 'null'
-      required:
-      - items
-      - next_cursor
-    Page_SavedProfile_:
-      title: Page[SavedProfile]
-      description: Send `next_cursor` as `cursor` for the next page; it is null on the last.
-      type: object
-      properties:
-        items:
-          type: array
-          items:
-            $ref: '#/components/schemas/SavedProfile'
-        next_cursor:
-          anyOf:
-          - type: string
-          - type: 'null'
-      required:
-      - items
-      - next_cursor
-    SavedProfile:
-      title: SavedProfile
-      description: A profile under its name. Built-in ones have version 0.
-      type: object
-      properties:
-        detectors:
-          anyOf:
-          - type: array
-            items:
-              anyOf:
-              - type: string
-              - $ref: '#/components/schemas/DetectorChoice'
-            maxItems: 16
-          - type: 'null'
-          default: null
-        ensemble:
-          enum:
-          - intersection
-          - mean
-          - union
-          - vote
-          default: union
-        window:
-          type: integer
-          minimum: 8
-          maximum: 16384
-          default: 256
-        scope:
-          enum:
-          - entity
-          - population
-          - sum
-          default: population
-        ignore:
-          type: array
-          items:
-            type: string
-            minLength: 1
-            maxLength: 128
-          maxItems: 256
-          default: []
-        rules:
-          type: array
-          items:
-            $ref: '#/components/schemas/Rule'
-          maxItems: 256
-          default: []
-        name:
-          type: string
-          default: ''
-        version:
-          type: integer
-          default: 0
-      required: []
-      additionalProperties: false
-    DetectorChoice:
-      title: DetectorChoice
-      description: A detector of /v1/detectors, with the parameters that differ from its defaults.
-      type: object
-      properties:
-        name:
-          type: string
-        parameters:
-          type: object
-          additionalProperties:
-            anyOf:
-            - type: boolean
-            - type: integer
-            - type: number
-            - type: string
-          default: {}
-      required:
-      - name
-      additionalProperties: false
-    Rule:
-      title: Rule
-      description: Declared limits of one variable, in entities of one `type` or of all.
-      type: object
-      properties:
-        variable:
-          type: string
-          minLength: 1
-          maxLength: 128
-        type:
-          anyOf:
-          - type: string
-            minLength: 1
-            maxLength: 128
-          - type: 'null'
-          default: null
-        min:
-          anyOf:
-          - type: number
-          - type: 'null'
-          default: null
-        max:
-          anyOf:
-          - type: number
-          - type: 'null'
-          default: null
-        max_step:
-          anyOf:
-          - type: number
-            minimum: 0
-          - type: 'null'
-          default: null
-        monotonic:
-          anyOf:
-          - enum:
-            - falling
-            - rising
-          - type: 'null'
-          default: null
-        at_most:
-          anyOf:
-          - type: string
-            minLength: 1
-            maxLength: 128
-          - type: 'null'
-          default: null
-        max_silence:
-          anyOf:
-          - type: number
-            minimum: 0
-          - type: 'null'
-          default: null
-      required:
-      - variable
-      additionalProperties: false
-    ProfileDraft:
-      title: ProfileDraft
-      description: A profile as it is PUT. `name` and `version` are ignored, so that one can be read, edited and sent back.
-      type: object
-      properties:
-        detectors:
-          anyOf:
-          - type: array
-            items:
-              anyOf:
-              - type: string
-              - $ref: '#/components/schemas/DetectorChoice'
-            maxItems: 16
-          - type: 'null'
-          default: null
-        ensemble:
-          enum:
-          - intersection
-          - mean
-          - union
-          - vote
-          default: union
-        window:
-          type: integer
-          minimum: 8
-          maximum: 16384
-          default: 256
-        scope:
-          enum:
-          - entity
-          - population
-          - sum
-          default: population
-        ignore:
-          type: array
-          items:
-            type: string
-            minLength: 1
-            maxLength: 128
-          maxItems: 256
-          default: []
-        rules:
-          type: array
-          items:
-            $ref: '#/components/schemas/Rule'
-          maxItems: 256
-          default: []
-        name:
-          type: string
-          default: ''
-        version:
-          type: integer
-          default: 0
-      required: []
-      additionalProperties: false
-    Page_Baseline_:
-      title: Page[Baseline]
-      description: Send `next_cursor` as `cursor` for the next page; it is null on the last.
-      type: object
-      properties:
-        items:
-          type: array
-          items:
-            $ref: '#/components/schemas/Baseline'
-        next_cursor:
-          anyOf:
-          - type: string
-          - type: 'null'
-      required:
-      - items
-      - next_cursor
-    Baseline:
-      title: Baseline
-      description: What was learned from chosen good sessions.
-      type: object
-      properties:
-        name:
-          type: string
-        version:
-          type: integer
-        created_at:
-          type: string
-        sessions:
-          type: array
-          items:
-            type: string
-        events:
-          type: integer
-        variables:
-          type: object
-          additionalProperties:
-            type: array
-            items:
-              type: string
-      required:
-      - name
-      - version
-      - created_at
-      - sessions
-      - events
-      - variables
-    BaselineSource:
-      title: BaselineSource
-      description: 'Good sessions to learn from: either named ones, or those of a build.'
-      type: object
-      properties:
-        sessions:
-          anyOf:
-          - type: array
-            items:
-              type: string
-              minLength: 1
-              maxLength: 128
-            maxItems: 1000
-            minItems: 1
-          - type: 'null'
-          default: null
-        build:
-          anyOf:
-          - type: string
-            minLength: 1
-            maxLength: 128
-          - type: 'null'
-          default: null
-      required: []
-      additionalProperties: false
-      anyOf:
-      - required:
-        - sessions
-        properties:
-          sessions:
-            type: array
-          build:
-            type: 'null'
-      - required:
-        - build
-        properties:
-          sessions:
-            type: 'null'
-          build:
-            type: string
-    Page_Game_:
-      title: Page[Game]
-      description: Send `next_cursor` as `cursor` for the next page; it is null on the last.
-      type: object
-      properties:
-        items:
-          type: array
-          items:
-            $ref: '#/components/schemas/Game'
-        next_cursor:
-          anyOf:
-          - type: string
-          - type: 'null'
-      required:
-      - items
-      - next_cursor
-    Game:
-      title: Game
-      type: object
-      properties:
-        game:
-          type: string
-      required:
-      - game
-    Page_DetectorInfo_:
-      title: Page[DetectorInfo]
-      description: Send `next_cursor` as `cursor` for the next page; it is null on the last.
-      type: object
-      properties:
-        items:
-          type: array
-          items:
-            $ref: '#/components/schemas/DetectorInfo'
-        next_cursor:
-          anyOf:
-          - type: string
-          - type: 'null'
-      required:
-      - items
-      - next_cursor
-    DetectorInfo:
-      title: DetectorInfo
-      type: object
-      properties:
-        name:
-          type: string
-        description:
-          type: string
-        scopes:
-          type: array
-          items:
-            enum:
-            - entity
-            - population
-            - sum
-        parameters:
-          type: array
-          items:
-            $ref: '#/components/schemas/Parameter'
-      required:
-      - name
-      - description
-      - scopes
-      - parameters
-    Parameter:
-      title: Parameter
-      description: One setting of a detector. The type of its default is the type that it takes.
-      type: object
-      properties:
-        name:
-          type: string
-        default:
-          anyOf:
-          - type: boolean
-          - type: integer
-          - type: number
-          - type: string
-        description:
-          type: string
-        minimum:
-          anyOf:
-          - type: number
-          - type: 'null'
-          default: null
-        maximum:
-          anyOf:
-          - type: number
-          - type: 'null'
-          default: null
-        choices:
-          type: array
-          items:
-            type: string
-          default: []
-      required:
-      - name
-      - default
-      - description
-    Health:
-      title: Health
+    TriageChange:
+      title: TriageChange
+      description: What is left out stays as it is. `range` bounds the sizes that `expected` excuses.
       type: object
       properties:
         status:
           enum:
-          - ok
-      required:
-      - status
-    Problem:
-      title: Problem
-      description: What went wrong, and how to put it right. `event` is an index into the batch.
+          - confirmed
+          - expected
+          - open
+          - resolved
+        note:
+          type: string
+          maxLength: 4000
+        range:
+          type: array
+          minItems: 2
+          maxItems: 2
+          items:
+            type: number
+      required: []
+      additionalProperties: false
+    Verdict:
+      title: Verdict
+      description: The answer to one event.
       type: object
       properties:
-        type:
-          type: string
-        title:
-          type: string
-        status:
+        seq:
           type: integer
-        detail:
-          type: string
-        field:
+        score:
+          type: number
+        anomalous:
+          type: boolean
+        learning:
+          type: boolean
+          default: false
+        findings:
           anyOf:
-          - type: string
-          - type: 'null'
-          default: null
-        event:
-          anyOf:
-          - type: integer
-          - type: 'null'
-          default: null
-        next_seq:
-          anyOf:
-          - type: integer
-          - type: 'null'
-          default: null
-        state:
-          anyOf:
-          - type: string
-          - type: 'null'
-          default: null
-        detector:
-          anyOf:
-          - type: string
+          - type: array
+            items:
+              $ref: '#/components/schemas/Finding'
           - type: 'null'
           default: null
       required:
-      - type
-      - title
-      - status
-      - detail
+      - seq
+      - score
+      - anomalous

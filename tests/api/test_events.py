@@ -40,7 +40,7 @@ def test_what_is_not_finite_is_a_finding_even_while_learning(game, word):
         ({"changes": {"gold": -(10**400)}}, "changes", "2^64"),
         ({"changes": {"x" * 129: 1}}, "changes", "max-name-length"),
         ({"changes": {f"v{n}": 1 for n in range(256)}}, "changes", "max-variables"),
-        (ONE | {"entity": 7}, "entity", "Expected `str"),
+        (ONE | {"entity": 7}, "entity", "send an id as a string"),
         (ONE | {"entity": "x" * 129}, "entity", "max-name-length"),
         (ONE | {"cause": "x" * 129}, "cause", "max-name-length"),
         (ONE | {"tick": "noon"}, "tick", "Expected `int"),
@@ -67,6 +67,8 @@ def test_a_bad_event_is_named_and_leaves_nothing_behind(server, event, field, wo
         pytest.param(b'{"events": [{"entity": "\xff"}]}', "identity", 400, "UTF-8", id="not UTF-8"),
         pytest.param(b'{"events": [{"context":' + b"[" * 10**5, "identity", 400, "nested", id="deep"),
         pytest.param(b'{"event": []}', "identity", 422, "unknown field `event`", id="misspelt"),
+        pytest.param(b'{"values": {"hp": 1}}', "identity", 422, 'as in {"events": [', id="bare event"),
+        pytest.param(b'{"events": []}\n{"events": []}', "identity", 400, "not JSON Lines", id="lines"),
         pytest.param(b'{"events": [' + b"{}," * 10**6 + b"{}]}", "identity", 413, "max-events", id="many"),
         pytest.param(b" " * (2**23 + 1), "identity", 413, "max-body-bytes", id="large"),
         pytest.param(gzip.compress(b" " * 10**8, 1), "gzip", 413, "max-body-bytes", id="large unpacked"),
@@ -84,6 +86,24 @@ def test_a_bad_body_is_refused_with_the_cause(server, body, encoding, status, wo
 def test_the_types_of_a_session_are_limited(server):
     response = server.game().call("POST", EVENTS, {"events": [ONE | {"type": f"t{n}"} for n in range(65)]})
     assert (response.status_code, response.json()["event"]) == (422, 64)
+
+
+def test_a_body_may_begin_with_a_byte_order_mark(server):
+    assert (
+        len(server.game().ok("POST", EVENTS, data=json.dumps({"events": [ONE]}).encode("utf-8-sig"))["verdicts"]) == 1
+    )
+
+
+@pytest.mark.parametrize("path", ["/sessions/s/events/", "/sessions//events", "/sessions/a/b/events"])
+def test_a_wrong_path_is_told_the_right_one(server, path):
+    response = server.game().call("POST", path, {"events": [ONE]})
+    assert response.status_code == 404
+    assert path in response.json()["detail"] and "/sessions/SESSION/events" in response.json()["detail"]
+
+
+def test_a_wrong_choice_is_told_the_right_ones(game):
+    response = game.call("POST", "/sessions/s/close", {"outcome": "won"})
+    assert response.json()["detail"].endswith("choose from completed, crashed")
 
 
 def test_a_body_may_be_gzipped_and_chunked(server):

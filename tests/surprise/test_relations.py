@@ -51,3 +51,13 @@ def test_a_price_that_is_a_variable():
     finding = Played(readings([*rows, bought(7, levels["price"] - 11)])).last
     assert (finding.variable, finding.related) == ("gold", ("ore", "price"))
     assert finding.expected == pytest.approx((-7 * levels["price"],) * 2, rel=0.01)
+
+
+def test_a_first_loan_is_borne_out_by_its_two_equal_sides():
+    dice = random.Random(0)
+    rows = [
+        {"money": -cost, "expenses": -cost} if cost < 40 else {"money": -cost, "road": 1}
+        for cost in dice.choices(range(1, 90), k=600)
+    ]
+    assert Played(changes([*rows, {"money": 9000, "loan": 9000}])).last is None
+    assert Played(changes([*rows, {"money": 9000, "loan": 7000}])).last is not None

@@ -3,7 +3,7 @@
 import math
 
 from glitchwatch_detectors.compiled import step
-from glitchwatch_detectors.surprise import echoes, forecast, precedents
+from glitchwatch_detectors.surprise import echoes, faults, forecast, precedents
 from glitchwatch_detectors.surprise.desk import Event, Knowledge
 from glitchwatch_detectors.surprise.layout import (
     NOBODY,
@@ -47,6 +47,15 @@ def _bears_out(witness: Record, variable: Record, v: int) -> bool:
             if variable.terms[i].variable == v and variable.terms[i].feature != OWN_LEVEL:
                 return True
     return False
+
+
+@step
+def _is_transfer(move: Record, witness: Record) -> bool:
+    """Whether a change that breaks no rule has the very size of an honest one, as money has of a loan."""
+    equal = (
+        abs(abs(move.change) - abs(witness.change)) <= move.noise and abs(move.change) > faults.COUNTABLE * move.grain
+    )
+    return bool(equal and witness.evidence < 0 and move.likeliest > RATIO)
 
 
 @step
@@ -99,6 +108,7 @@ def hear(moves: Records, known: Knowledge, event: Event) -> None:
         move, vouched = moves[m], coincidence and len(moves) <= MOST_IN_SUM
         for w in range(heard):
             vouched |= _bears_out(moves[w], known.variables[moves[w].variable], move.variable)
+            vouched |= w != m and _is_transfer(move, moves[w])
         if vouched and move.kind not in (OVERFLOW, OUT_OF_RANGE):
             move.evidence -= VOUCHED
         elif bulky > 1 and move.kind != OVERFLOW:

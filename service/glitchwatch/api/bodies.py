@@ -1,5 +1,6 @@
 """Reads request bodies, plain or gzipped, within a limit."""
 
+import codecs
 import zlib
 from contextlib import suppress
 
@@ -45,7 +46,8 @@ def read_body(request: Request, limit: int) -> bytes:
         raise _too_large(limit)
     if declared and len(body) < declared:
         raise Malformed("the body is shorter than its Content-Length")
-    return _gunzip(body, limit) if encoding == "gzip" else body
+    # PowerShell and Notepad begin a file with the mark.
+    return (_gunzip(body, limit) if encoding == "gzip" else body).removeprefix(codecs.BOM_UTF8)
 
 
 def discard_body(request: Request) -> None:

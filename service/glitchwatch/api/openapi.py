@@ -80,7 +80,7 @@ def document(api: Api, limits: Limits) -> str:
     spec["components"] = {
         "securitySchemes": {"apiKey": {"type": "http", "scheme": "bearer"}},
         "responses": {status: {"description": meaning, "content": problem} for status, meaning in ERRORS.items()},
-        "schemas": schemas,
+        "schemas": dict(sorted(schemas.items())),  # or the order of imports would show
     }
     spec = {"openapi": spec["openapi"], "info": spec["info"], "tags": spec["tags"]} | spec
     for path, item in spec["paths"].items():

@@ -6,8 +6,8 @@ from http import HTTPStatus
 from typing import Any
 
 import msgspec
-from flask import Flask, Response
-from werkzeug.exceptions import HTTPException
+from flask import Flask, Response, request
+from werkzeug.exceptions import HTTPException, NotFound
 
 from glitchwatch.api import exchange, metrics
 from glitchwatch.api.bodies import discard_body
@@ -66,6 +66,9 @@ def _query_errors(error: HTTPException) -> Iterator[tuple[str, str]]:
 def _http_error(error: HTTPException) -> Response:
     for field, message in _query_errors(error):
         return problem(422, f"{field}: {message}", field=field)
+    if isinstance(error, NotFound):
+        hint = "events go to POST /v1/games/GAME/sessions/SESSION/events, and /openapi.yaml lists all routes"
+        return problem(404, f"there is nothing at {request.path[:300]!r}; {hint}")
     response = problem(error.code or 500, error.description or error.name)
     if methods := getattr(error, "valid_methods", None):
         response.headers["Allow"] = ", ".join(sorted(methods))

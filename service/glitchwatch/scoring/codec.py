@@ -88,7 +88,8 @@ def pack_states(states: Sequence[State]) -> bytes:
     for state in states:
         for array in state.values():
             pieces += [array.tobytes(), bytes(_padding(array.nbytes))]
-    return FORMAT + lz4.block.compress(b"".join(pieces))
+    packed: bytes = lz4.block.compress(b"".join(pieces))
+    return FORMAT + packed
 
 
 @lru_cache(maxsize=1024)

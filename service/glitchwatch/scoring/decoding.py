@@ -4,7 +4,7 @@ import re
 from typing import Any, TypeVar
 
 import msgspec
-from msgspec import Raw
+from msgspec import Raw, inspect
 
 from glitchwatch.scoring.errors import Invalid, InvalidEvent, Malformed, Refusal, TooLarge
 from glitchwatch.scoring.events import Batch, Event, Number
@@ -38,6 +38,19 @@ def _bad_variable(body: bytes, index: int, field: str) -> str:
     return ""
 
 
+def _advice(kind: Any, path: str) -> str:
+    """What the body, or a field at its top, takes."""
+    if not isinstance(body := inspect.type_info(kind), inspect.StructType):
+        return ""
+    if not path:
+        example = ', as in {"events": [{"values": {"hp": 100}}]}' if kind is Batch else ""
+        return f"; it takes {', '.join(field.name for field in body.fields)}{example}"
+    for field in body.fields:
+        if field.name == path and isinstance(field.type, inspect.LiteralType):
+            return f"; choose from {', '.join(map(str, field.type.values))}"
+    return ""
+
+
 def _located(error: msgspec.ValidationError, body: bytes, kind: object) -> Refusal:
     match = _LOCATION.fullmatch(str(error))
     problem, path = (match["problem"], match["path"]) if match else (str(error), "")
@@ -45,12 +58,14 @@ def _located(error: msgspec.ValidationError, body: bytes, kind: object) -> Refus
     event = _EVENT_PATH.fullmatch(path) if kind is Batch else None
     if not event:
         field = ".".join(filter(None, [path, named and named[1][:200]]))
-        return Invalid(f"{path or 'the body'}: {problem[:300]}", field=field)
+        return Invalid(f"{path or 'the body'}: {problem[:300]}{_advice(kind, path)}", field=field)
     index, field = int(event["index"]), event["field"]
     if named:
         return InvalidEvent(index, named[1][:200], f"unknown field; an event has {', '.join(Event.__struct_fields__)}")
     if field in ("values", "changes") and event["inside"]:
         return InvalidEvent(index, field, f"{_bad_variable(body, index, field)[:200]!r} must be {NUMBERS}")
+    if field in ("entity", "type", "cause") and "got `int`" in problem:
+        problem += '; send an id as a string, such as "7"'
     return InvalidEvent(index, field, problem[:300])
 
 
@@ -60,7 +75,12 @@ def decode(body: bytes, kind: type[Body]) -> Body:
     except msgspec.ValidationError as error:
         raise _located(error, body, kind) from None
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise Malformed(f'the body is not UTF-8 JSON (send NaN as the string "NaN"): {error}') from None
+        advice = (
+            "send one document, not JSON Lines"
+            if "trailing characters" in str(error)
+            else 'send NaN as the string "NaN"'
+        )
+        raise Malformed(f"the body is not UTF-8 JSON ({advice}): {error}") from None
     except RecursionError:
         raise Malformed("the body is nested too deeply") from None
 
