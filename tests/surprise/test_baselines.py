@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from itertools import pairwise
 
 import pytest
 from msgspec.structs import replace
@@ -9,12 +10,12 @@ from msgspec.structs import replace
 from glitchwatch.lab import recordings
 from glitchwatch.lab.traces import read_trace
 from glitchwatch.scoring.baselines import runs_of
-from glitchwatch.scoring.events import Batch
+from glitchwatch.scoring.events import Batch, Event
 from glitchwatch.scoring.service import Service
 from glitchwatch.store import open_store
 from glitchwatch_detectors.contract import STRONG
 from tests.surprise import games
-from tests.surprise.scoring import changes, shop
+from tests.surprise.scoring import changes, readings, shop
 
 
 @pytest.fixture
@@ -82,11 +83,53 @@ def test_a_spell_of_scaled_changes_is_a_mode_of_the_game(against):
 
 
 def test_a_dearer_habit_is_not_a_scaled_variable(against):
-    """Most changes are four times the usual one, but the others are no multiples of four."""
+    """Most changes are four times the usual one, but the others are no multiples of four, and none is a record."""
 
     def upkeep(*costs):
         dice = random.Random(1)
-        return changes([{"money": -dice.choices(costs, (80, 20))[0]} for _ in range(400)])
+        return changes([{"money": -dice.choices((*costs, 75), (78, 19, 3))[0]} for _ in range(400)])
 
     [anomalies] = against(upkeep(2, 1), upkeep(8, 7))
     assert "scaled" not in {anomaly.findings[0].kind for anomaly in anomalies}
+
+
+def loot(seed, factor=1, count=400):
+    dice = random.Random(seed)
+    return [{"gold": factor * dice.uniform(5, 60)} for _ in range(count)]
+
+
+@pytest.mark.parametrize("factor", [2.5, 10])
+def test_changes_that_are_too_large_from_the_start(against, factor):
+    honest, inflated = against(changes(loot(0, count=1000)), changes(loot(1)), changes(loot(2, factor)))
+    assert honest == []
+    late = [anomaly for anomaly in inflated if anomaly.seq >= 300]
+    assert len(late) > 40 and all(anomaly.kind == "scaled" and anomaly.score >= STRONG for anomaly in late)
+    assert late[0].findings[0].expected == pytest.approx((0, 60), abs=0.5)
+
+
+def test_one_cause_pays_too_much_from_the_start(against):
+    def rewards(seed, factor):
+        dice = random.Random(seed)
+        amounts = {"kill": lambda: factor * dice.uniform(5, 15), "chest": lambda: dice.uniform(5, 400)}
+        return [Event(cause=cause, changes={"gold": amounts[cause]()}) for cause in dice.choices(list(amounts), k=600)]
+
+    [anomalies] = against(rewards(0, 1), rewards(1, 3))
+    assert len(anomalies) > 100 and {anomaly.cause for anomaly in anomalies[5:]} == {"kill"}
+
+
+def test_changes_that_outgrow_the_baseline_late_are_the_games_progress(against):
+    [anomalies] = against(changes(loot(0)), changes([*loot(1), *loot(2, 3, count=1000)]))
+    assert len(anomalies) < 10
+
+
+def test_a_limit_that_is_missing_from_the_start_is_reported_each_time(against):
+    def health(seed, most):
+        dice, levels = random.Random(seed), [50]
+        for _ in range(600):
+            healing = levels[-1] < 30 or (levels[-1] < 100 and dice.random() < 0.5)
+            levels.append(min(levels[-1] + dice.randint(5, 30), most) if healing else levels[-1] - dice.randint(1, 25))
+        return levels
+
+    [anomalies] = against(*(readings({"hp": hp} for hp in health(*game)) for game in [(0, 100), (1, 999)]))
+    passings = sum(before <= 100 < after for before, after in pairwise(health(1, 999)))
+    assert sum(anomaly.kind == "out_of_range" for anomaly in anomalies) > 0.7 * passings > 10

@@ -9,6 +9,8 @@ from glitchwatch_detectors.surprise.layout import DOWN, NOBODY, UP, Record
 
 FIRM_TOUCHES = 3
 """A bound on which the level has landed so often is a limit and not just a record."""
+SURE_TOUCHES = 20
+"""One that has stopped it so often and has never moved is sure."""
 FIRST_NEGATIVE = 0.3
 NEW_LEVEL = 3.0
 """How much likelier than an exception to any other law a first negative level is, and a new one in a fixed set."""
@@ -92,6 +94,12 @@ def breach(move: Record, variable: Record, levels: Floats, level: float) -> tupl
     elif _leaves_set(variable, move.before, level, move.noise):
         chance = NEW_LEVEL * tallies.exception_rate(0.0, variable.known_landings)
     return min(chance, 1.0), limit
+
+
+@step
+def is_past_sure_limit(variable: Record, level: float) -> bool:
+    bound = variable.bounds[UP if level > variable.bounds[UP].level else DOWN]
+    return bool(bound.touches >= SURE_TOUCHES and bound.breaks == 0 and not within(variable, level))
 
 
 @step

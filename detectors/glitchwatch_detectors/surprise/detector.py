@@ -5,7 +5,7 @@ from bisect import bisect_left
 import numpy as np
 
 from glitchwatch_detectors.contract import Detector, Floats, Frame, Judgement, Parameter, State
-from glitchwatch_detectors.surprise import desk, engine, layout, pools, scaling, wording
+from glitchwatch_detectors.surprise import desk, engine, layout, pools, scaling, shifts, wording
 
 POOLS = {"contexts": (layout.CONTEXT, 64), "patterns": (layout.PATTERN, 256), "echoes": (layout.ECHO, 384)}
 """Each hash table's record type, and its size for a few variables."""
@@ -75,4 +75,6 @@ class Surprise(Detector):
         frozen = {name: array.copy() for name, array in state.items()}
         frozen["model"]["pinned"] = True
         scaling.note_usual(frozen["variables"])
+        for learners in ("variables", "contexts"):
+            shifts.note_largest(frozen[learners]["extremes"])
         return frozen

@@ -13,6 +13,7 @@ from glitchwatch_detectors.surprise import (
     reports,
     rhythm,
     scaling,
+    shifts,
     witnesses,
 )
 from glitchwatch_detectors.surprise.desk import FINDINGS, Event, Knowledge
@@ -30,9 +31,10 @@ def _conclude(move: Record, known: Knowledge, event: Event, desk: Record) -> Non
     context = context_of(move, known.contexts, desk)
     if desk.eager and variable.moves > 0:
         move.evidence = eagerness.raised(move, variable)
-    move.evidence += precedents.persistence(move, known.model, context)
+    move.evidence += precedents.persistence(move, known.model, variable, context)
     factor = scaling.proven_factor(variable, move.change, move.grain)
-    if factor != 0 and move.kind != OVERFLOW:
+    shifted = shifts.is_shifted(move, variable, context) and move.evidence < precedents.SURE
+    if (factor != 0 or shifted) and move.kind != OVERFLOW:
         move.kind, move.evidence = SCALED, max(move.evidence, 0.0) + scaling.EVIDENCE
     desk.top = max(desk.top, move.evidence)
     if move.evidence >= precedents.NOTABLE:

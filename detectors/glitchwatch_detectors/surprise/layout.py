@@ -67,10 +67,21 @@ SUSPECT = np.dtype(
     [("kind", "i4"), ("log_size", "f4"), ("credit", "f4"), ("seen", "f4"), ("change", "f4"), ("first", "f4")]
 )
 SCALING = np.dtype([("factor", "f8"), ("evidence", "f4"), ("matched", "u4"), ("run", "f4")])
-EXTREME = np.dtype([("log_size", "f4"), ("cases", "f4"), ("rate", "f4")])
 USUAL = np.dtype([("value", "f8"), ("share", "f4")])
 
 _POOLED = [("key", "i4"), ("standing", "f4")]
+
+EXTREME = np.dtype(
+    [
+        ("log_size", "f4"),
+        ("cases", "f4"),
+        ("rate", "f4"),  # the recent share of records
+        ("taught", "f4"),  # a baseline's largest size, or 0
+        ("seen", "f4"),  # the changes since
+        ("beyond", "f4"),  # of them, those that were larger
+    ]
+)
+"""The largest change in one direction."""
 
 PATTERN = np.dtype([*_POOLED, ("weight", "f4")])
 """One set of variables moving together, each its way, under one cause."""

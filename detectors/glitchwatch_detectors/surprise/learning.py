@@ -79,8 +79,10 @@ def learn(moves: Records, known: Knowledge, event: Event, desk: Record, weight: 
         if accepted:
             _accept(move, context, known, event)
         if not math.isnan(move.level):
+            # Coming back from beyond a sure limit must not teach that there is none.
+            returning = trace.astray and bounds.is_past_sure_limit(variable, move.before)
             trace.astray = (trace.astray or not accepted) and not bounds.within(variable, move.level)
-            if accepted and not trace.astray:
+            if accepted and not (trace.astray or returning):
                 bounds.learn_level(move, variable, event.levels)
         remember(move, variable, trace, accepted or move.evidence < 0)
     company.learn_pattern(known.patterns, desk.pattern, weight)

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from glitchwatch_detectors.compiled import step
-from glitchwatch_detectors.surprise import precision
+from glitchwatch_detectors.surprise import bounds, precision
 from glitchwatch_detectors.surprise.desk import Event, Knowledge
 from glitchwatch_detectors.surprise.layout import (
     DOWN,
@@ -71,6 +71,8 @@ PINNED_CASES = 20
 """Frequent breaches of a rule that held in so many of a baseline's cases are a bug, and are never accepted."""
 PINNED_EVIDENCE = 8.0
 """Added to the evidence against them, times their recent share."""
+PINNED_LIMIT = 3.0
+"""Added where the level passes a limit that is sure."""
 
 
 @step
@@ -186,10 +188,13 @@ def _lasts(learner: Record, alarming: bool, pinned: bool) -> bool:
 
 
 @step
-def persistence(move: Record, model: Record, context: Record) -> float:
-    """The further evidence against a change whose context keeps breaking a rule of the baseline."""
-    ruled = move.evidence > 0 and move.likeliest <= RATIO
-    return float(PINNED_EVIDENCE * context.unrest) if model.pinned and ruled else 0.0
+def persistence(move: Record, model: Record, variable: Record, context: Record) -> float:
+    """The further evidence against a change that passes a limit of the baseline, or keeps breaking one of its rules."""
+    if not (model.pinned and move.evidence > 0):
+        return 0.0
+    if bounds.is_past_sure_limit(variable, move.level):
+        return PINNED_LIMIT
+    return float(PINNED_EVIDENCE * context.unrest) if move.likeliest <= RATIO else 0.0
 
 
 @step
@@ -211,6 +216,8 @@ def weight(moves: Records, known: Knowledge, event: Event, desk: Record) -> floa
             context = known.contexts[moves[m].slot]
             persistent |= context.unrest > PINNED_UNREST
             lasting |= _lasts(context, desk.top > 0 if pinned else not (accepted or unpaid), pinned)
-    if pinned and desk.top > 0 and first.cases >= PINNED_CASES and (persistent or not accepted):
-        return 0.0
+    if pinned and desk.top > 0:
+        past_limit = bounds.is_past_sure_limit(known.variables[first.variable], event.levels[first.variable])
+        if past_limit or (first.cases >= PINNED_CASES and (persistent or not accepted)):
+            return 0.0
     return 1.0 if accepted or lasting else DOUBT_WEIGHT * max(1 - max(desk.top, 0.0) / SURE, 0.0) ** 2

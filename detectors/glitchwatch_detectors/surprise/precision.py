@@ -44,7 +44,7 @@ def unwound(change: float, level: float, variable: Record) -> float:
     """The short way round, if the variable is a known cycle or looks like an angle, and has just passed a full turn."""
     for turn in (360.0, math.tau, variable.period):
         short = change - math.copysign(turn, change)
-        within = max(abs(level), abs(level - change)) <= turn * (1 + FLOAT32_ERROR)
+        within = math.isnan(level) or max(abs(level), abs(level - change)) <= turn * (1 + FLOAT32_ERROR)
         if (
             within
             and short * change < 0

@@ -4,7 +4,7 @@ import math
 
 from glitchwatch_detectors.compiled import step
 from glitchwatch_detectors.contract import ALARM, Floats
-from glitchwatch_detectors.surprise import bounds, forecast, precision, tallies
+from glitchwatch_detectors.surprise import bounds, forecast, precision, shifts, tallies
 from glitchwatch_detectors.surprise.desk import FINDINGS
 from glitchwatch_detectors.surprise.layout import (
     BROKEN,
@@ -114,7 +114,11 @@ def _expect_guess(report: Record, move: Record, variable: Record, context: Recor
 def describe(desk: Record, move: Record, variable: Record, context: Record, levels: Floats, factor: float) -> None:
     report = open_report(desk, move.variable, move.kind, move.evidence, move.change)
     stage = move.likeliest
-    if move.kind == SCALED:
+    if move.kind == SCALED and factor == 0:
+        extreme = shifts.watched(move, variable, context)
+        report.low, report.high = (0.0, extreme.taught) if move.change > 0 else (-extreme.taught, 0.0)
+        report.held, report.cases = extreme.beyond, extreme.seen
+    elif move.kind == SCALED:
         report.low = report.high = move.change / factor
         report.detail = factor
     elif move.kind == UNEXPECTED:

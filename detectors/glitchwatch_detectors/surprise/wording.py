@@ -92,6 +92,9 @@ def _wrong_rate(facts: Facts) -> str:
 
 
 def _scaled(facts: Facts) -> str:
+    if math.isnan(facts.detail):
+        count = f"{facts.held:.0f} of {facts.cases:.0f} such changes"
+        return f"{_moved(facts)}; {count} have passed the baseline's largest, {_number(facts.high - facts.low)}"
     usual = f"{facts.detail:.4g} times the usual {_number(abs(facts.low))}"
     return f"{_moved(facts)}, {usual}; its changes keep being {facts.detail:.4g} times those of the baseline"
 
