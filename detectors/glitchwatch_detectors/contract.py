@@ -80,6 +80,8 @@ class Frame:
     """A stable 32-bit hash of each event's cause; 0 for none."""
     entities: Integers
     """Each event's row in `memory`. Valid for this frame alone: never keep it in the state."""
+    trusted: bool = False
+    """Whether a baseline is being learned, from sessions that someone has chosen as good."""
 
 
 @dataclass(frozen=True)

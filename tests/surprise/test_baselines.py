@@ -133,3 +133,14 @@ def test_a_limit_that_is_missing_from_the_start_is_reported_each_time(against):
     [anomalies] = against(*(readings({"hp": hp} for hp in health(*game)) for game in [(0, 100), (1, 999)]))
     passings = sum(before <= 100 < after for before, after in pairwise(health(1, 999)))
     assert sum(anomaly.kind == "out_of_range" for anomaly in anomalies) > 0.7 * passings > 10
+
+
+def test_a_gross_rarity_that_recurs_in_the_good_sessions_is_honest(against):
+    def with_bosses(seed, count):
+        dice, rows = random.Random(seed), loot(seed, count=count)
+        for i in range(1500, count, 100):
+            rows[i] = {"gold": dice.uniform(40_000, 60_000)}
+        return changes(rows)
+
+    [anomalies] = against(with_bosses(0, 5000), with_bosses(1, 3000))
+    assert len(anomalies) <= 2

@@ -96,6 +96,7 @@ DESK = np.dtype(
     [
         ("jolts", "i8"),  # the variables that left a steady course
         ("eager", "i8"),  # whether the sensitivity is high
+        ("trusted", "i8"),  # whether the events are for a baseline
         ("cause", "i8"),
         ("pattern", "i8"),
         ("partial", "i8"),  # whether some change is unknown

@@ -66,6 +66,7 @@ class Surprise(Detector):
             np.zeros(width, desk.MOVE),
             np.zeros(width, desk.CALL),
             self.values["sensitivity"] == "high",
+            frame.trusted,
             scores,
             reports,
         )

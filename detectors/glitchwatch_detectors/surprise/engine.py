@@ -64,12 +64,13 @@ def run(
     all_moves: Records,
     calls: Records,
     eager: bool,
+    trusted: bool,
     scores: Floats,
     found: Records,
 ) -> int:
     """Fill in `scores`, put the reports of all alarms in `found`, and return their number."""
     known, desk = Knowledge(models[0], variables, contexts, patterns, echoes), desks[0]
-    desk.eager, count = eager, 0
+    desk.eager, desk.trusted, count = eager, trusted, 0
     for row in range(len(ticks)):
         event = Event(changes[row], levels[row], unknown[row], traces[entities[row]], ticks[row])
         moves = all_moves[: collect(all_moves, variables, event)]

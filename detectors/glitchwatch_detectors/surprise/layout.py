@@ -160,6 +160,7 @@ VARIABLE = np.dtype(
         ("lookalikes", "f4", (MISSING + 1,)),  # accepted events that looked like each kind of fault
         ("oddities", ENTRY, (8,)),  # accepted changes that came as a surprise
         ("oddity_count", "f4"),
+        ("oddity_weight", "f4"),
         ("special", GATE),  # whether it was odd, beside a lead that seldom moves
         ("repeating", "f4"),  # the recent share of changes that had been seen before
         ("unrest", "f4"),

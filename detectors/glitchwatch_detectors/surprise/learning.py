@@ -53,12 +53,12 @@ def _learn_relations(moves: Records, known: Knowledge, event: Event, desk: Recor
 
 
 @step
-def _accept(move: Record, context: Record, known: Knowledge, event: Event) -> None:
+def _accept(move: Record, context: Record, known: Knowledge, event: Event, trusted: bool) -> None:
     variable = known.variables[move.variable]
     known.model.active += variable.moves == 0
     amounts.learn(move, variable, context)
     echoes.learn(known.echoes, move, event.changes)
-    oddities.learn(move, known.model, variable)
+    oddities.learn(move, known.model, variable, trusted)
 
 
 @step
@@ -77,7 +77,7 @@ def learn(moves: Records, known: Knowledge, event: Event, desk: Record, weight: 
         trust.learn(move, variable, context, weight)
         company.learn_companions(move, variable, moves, event.changes, weight)
         if accepted:
-            _accept(move, context, known, event)
+            _accept(move, context, known, event, desk.trusted != 0)
         if not math.isnan(move.level):
             # Coming back from beyond a sure limit must not teach that there is none.
             returning = trace.astray and bounds.is_past_sure_limit(variable, move.before)

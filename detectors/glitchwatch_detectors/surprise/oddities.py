@@ -11,7 +11,7 @@ ODD = -3.0
 MATURE = 20
 """Before so many moves everything is odd, and says nothing of the variable."""
 
-# What past oddities count for. Less than 1, since some of them were faults that went unnoticed.
+# What past oddities count for. Less than 1, since some were faults that went unnoticed, unless in a baseline.
 ODDITY_WEIGHT = 0.15
 LOOKALIKE_WEIGHT = 0.12
 RESET_LOOKALIKE = 0.3
@@ -33,7 +33,7 @@ FAMILIAR = 1.0
 def probability(move: Record, variable: Record) -> float:
     """The probability of the change as one more oddity of about the known sizes."""
     density = tallies.density(variable.oddities, move.change, math.log(abs(move.change)), float(variable.oddity_count))
-    rate = ODDITY_WEIGHT * variable.oddity_count / variable.moves
+    rate = variable.oddity_weight / variable.moves
     if move.lead_rate < SPECIAL:
         rate += SPECIAL_WEIGHT * variable.special.hits / (variable.special.hits + variable.special.misses + 2.0)
     return float(rate * density * forecast.log_cell(move, move.change))
@@ -63,7 +63,7 @@ def allowance(move: Record, model: Record, variable: Record) -> float:
 
 
 @step
-def learn(move: Record, model: Record, variable: Record) -> None:
+def learn(move: Record, model: Record, variable: Record, trusted: bool) -> None:
     odd = move.evidence >= ODD
     if move.lead_rate < SPECIAL and variable.moves > MATURE:
         tallies.count_outcome(variable.special, 1.0 if odd else 0.0, 0.0 if odd else 1.0)
@@ -74,4 +74,5 @@ def learn(move: Record, model: Record, variable: Record) -> None:
     if variable.moves > MATURE:
         variable.lookalikes[move.kind] += move.resemblance
         variable.oddity_count += 1
+        variable.oddity_weight += 1.0 if trusted else ODDITY_WEIGHT
         tallies.add_change(variable.oddities, move.change, math.log(abs(move.change)), move.noise)

@@ -60,6 +60,8 @@ NAMED_CREDIT = 0.25
 RESET_CREDIT = 0.1
 CROWD_CREDIT = 0.2
 SMALL_STEP_CREDIT = 0.55
+TRUSTED_CREDIT = 0.55
+"""The least credit in the sessions of a baseline: what comes twice there is the game, however gross."""
 END_STEPS, LAP_STEPS = 3.0, 24.0
 """A leap from end to end starts and lands within END_STEPS typical changes of a range of at least LAP_STEPS."""
 
@@ -132,14 +134,14 @@ def _comes_round(report: Record, variable: Record, suspect: Record, level: float
 
 
 @step
-def _recurs(report: Record, variable: Record, crowd: int, events: float, level: float, eager: bool) -> bool:
+def _recurs(report: Record, variable: Record, crowd: int, events: float, level: float, desk: Record) -> bool:
     sized = report.observed != 0 and report.kind != RESET and crowd == 0
     suspect = _suspect(variable, report.kind, math.log(abs(report.observed)) if sized else 0.0)
     if suspect.credit == 0:
         suspect.first = events
     suspect.credit *= math.exp((suspect.seen - events) / CREDIT_MEMORY) if suspect.credit < 1 else 1.0
-    most_evidence = (suspect.first / EARLY_EVENTS) ** 2 if report.kind == JUMP and not eager else math.inf
-    suspect.credit += _credit(report, variable, crowd, most_evidence)
+    most_evidence = (suspect.first / EARLY_EVENTS) ** 2 if report.kind == JUMP and not desk.eager else math.inf
+    suspect.credit += max(_credit(report, variable, crowd, most_evidence), TRUSTED_CREDIT * desk.trusted)
     clock = report.kind == RESET and suspect.change == np.float32(report.observed)  # from the same level twice
     if clock or _comes_round(report, variable, suspect, level):
         suspect.credit += 1
@@ -162,7 +164,7 @@ def follows_another(model: Record, variable: Record, trace: Record, tick: float)
 
 
 @step
-def _excused(report: Record, moves: Records, known: Knowledge, event: Event, eager: bool) -> bool:
+def _excused(report: Record, moves: Records, known: Knowledge, event: Event, desk: Record) -> bool:
     variable, trace = known.variables[report.variable], event.traces[report.variable]
     crowd = _crowd(moves, report.variable)
     together = follows_another(known.model, variable, trace, event.tick)
@@ -171,9 +173,9 @@ def _excused(report: Record, moves: Records, known: Knowledge, event: Event, eag
     goes_on = trace.doubted and report.related[0] == NOBODY and (variable.repeating < 0.5 or report.evidence < SURE)
     if goes_on and report.kind != MISSING and (not known.model.pinned or _is_modest(report, variable)):
         return True
-    if report.evidence > GROSS * (1 + crowd / 3):
+    if report.evidence > GROSS * (1 + crowd / 3) and not desk.trusted:
         return False
-    return _recurs(report, variable, crowd, known.model.events, event.levels[report.variable], eager) or together
+    return _recurs(report, variable, crowd, known.model.events, event.levels[report.variable], desk) or together
 
 
 @step
@@ -205,7 +207,7 @@ def weight(moves: Records, known: Knowledge, event: Event, desk: Record) -> floa
     if not accepted and first.kind == OVERFLOW:
         _note_cycle(first, known.variables[first.variable], event.levels[first.variable])
     elif not accepted and first.kind != SCALED:
-        accepted = _excused(first, moves, known, event, desk.eager != 0)
+        accepted = _excused(first, moves, known, event, desk)
     lasting, persistent = False, False
     # A missing change puts the rest of the event in a context of its own, which then holds nothing but alarms.
     unpaid = first.kind == MISSING and first.evidence >= SURE

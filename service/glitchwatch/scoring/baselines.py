@@ -88,7 +88,7 @@ def _learn(runs: Iterable[Run], panel: Panel, limits: Limits) -> Learned:
         scorer.forget_entities()
         seq = 0
         for run in session:
-            scorer.learn(run.events, seq)
+            scorer.learn(run.events, seq, trusted=True)
             seq += len(run.events)
     models = {}
     for part, model in scorer.parts.starting_with(MODEL_PREFIX).items():

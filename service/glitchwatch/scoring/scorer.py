@@ -76,8 +76,8 @@ class Scorer:
         self.totals.judged += scored.judged
         return Outcome(first_seq, scores, anomalies, self.totals.file(anomalies) if anomalies else {})
 
-    def learn(self, events: Sequence[Event], first_seq: int | None = None) -> Scored:
-        """Move the models and entities on, but count nothing."""
+    def learn(self, events: Sequence[Event], first_seq: int | None = None, trusted: bool = False) -> Scored:
+        """Move the models and entities on, but count nothing. Events for a baseline are `trusted`."""
         totals, limits = self.totals, self.limits
         if len(totals.variables) > 1 or "" not in totals.variables:
             gone = [key for event in events if event.despawn for key in despawned(event, totals.variables)]
@@ -92,7 +92,7 @@ class Scorer:
             intake.take(events[start : start + run], start, totals.events if first_seq is None else first_seq)
             totals.entities = roster.living
             for track in intake.tracks.values():
-                score_track(track, self.panel, self.parts, scored)
+                score_track(track, self.panel, self.parts, scored, trusted)
                 totals.mark_sent(track.type, track.fields[::2])
         return scored
 

@@ -87,8 +87,8 @@ def _not_finite(variable: str, number: float) -> Finding:
 class _Rows:
     """A track as arrays, with the scores that it earns."""
 
-    def __init__(self, track: Track, panel: Panel) -> None:
-        self.track, self.panel = track, panel
+    def __init__(self, track: Track, panel: Panel, trusted: bool) -> None:
+        self.track, self.panel, self.trusted = track, panel, trusted
         self.events = _integers(track.events, EVENT_FACTS)
         self.ticks = np.fromiter(track.ticks, np.float64, len(track.ticks)).clip(-LARGEST, LARGEST)
         self.memory = entities.load_memory(track.entities, len(track.variables), REFERENCE_SLOTS + panel.memory_slots)
@@ -123,7 +123,7 @@ class _Rows:
         tables: list[Any] = [table[picked, :width] for table in (self.changes, self.levels, self.unknown)]
         tables += [self.ticks[picked], self.events[picked, CAUSE], memory_rows]
         arrays: list[Any] = list(map(np.ascontiguousarray, tables))
-        return Frame(self.track.variables[:width], *arrays)
+        return Frame(self.track.variables[:width], *arrays, self.trusted)
 
     def judge_each_entity(self, start: bytes | None) -> None:
         owners = self.events[:, ENTITY]
@@ -134,8 +134,8 @@ class _Rows:
             entity.model = model if model and entity.alive else b""
 
 
-def score_track(track: Track, panel: Panel, parts: Parts, scored: Scored) -> None:
-    rows = _Rows(track, panel)
+def score_track(track: Track, panel: Panel, parts: Parts, scored: Scored, trusted: bool) -> None:
+    rows = _Rows(track, panel, trusted)
     model = parts.get(MODEL_PREFIX + track.type)
     if panel.profile.scope == "entity":
         rows.judge_each_entity(model)
