@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from glitchwatch.scoring.events import Event
 from glitchwatch.scoring.profiles import BUILT_IN
 from glitchwatch.scoring.scorer import Scorer
+from glitchwatch.scoring.tracks import unpack_model
 from glitchwatch_detectors.surprise import Surprise
 from tests.surprise import games
 from tests.surprise.scoring import Played, changes, purchase, readings, shop
@@ -141,3 +142,15 @@ def test_a_position_that_goes_round_is_accepted_after_two_laps(lap):
     distances = accumulate(dice.uniform(1, 5) * lap / 1000 for _ in range(4000))
     played = Played(readings({"x": distance % lap} for distance in distances))
     assert len(played.alarms) <= 2 and played.verdict != "fail"
+
+
+def test_a_game_with_many_causes_gets_room_for_them_however_it_is_batched():
+    dice = random.Random(0)
+    rewards = {f"quest{number}": dice.randint(10, 5000) for number in range(150)}
+    events = [Event(cause=cause, changes={"gold": rewards[cause]}) for cause in dice.choices(list(rewards), k=6000)]
+    events += [Event(cause=cause, changes={"gold": 2 * rewards[cause]}) for cause in list(rewards)[:20]]
+    played, scorer = Played(events), Scorer.in_memory(BUILT_IN["default"])
+    assert sum(seq >= 6000 for seq in played.alarms) >= 18
+    in_batches = [scorer.score(events[start : start + 7]).scores for start in range(0, len(events), 7)]
+    np.testing.assert_array_equal(np.concatenate(in_batches), played.scores)
+    assert sum(array.nbytes for array in unpack_model(scorer.parts.get("model:"))[0][0].values()) < 200 * 1024

@@ -49,27 +49,34 @@ class Surprise(Detector):
         rows, width = frame.changes.shape
         scores = np.empty(rows)
         reports = np.empty(rows * desk.FINDINGS, desk.REPORT)
-        count = engine.run(
-            state["model"],
-            state["variables"],
-            state["contexts"],
-            state["patterns"],
-            state["echoes"],
-            memory.view(layout.TRACE).reshape(memory.shape[:2]),
-            frame.changes,
-            frame.levels,
-            frame.unknown,
-            frame.ticks,
-            frame.causes,
-            frame.entities,
-            np.zeros(1, desk.DESK),
-            np.zeros(width, desk.MOVE),
-            np.zeros(width, desk.CALL),
-            self.values["sensitivity"] == "high",
-            frame.trusted,
-            scores,
-            reports,
-        )
+        row = count = 0
+        while row < rows:
+            row, count = engine.run(
+                state["model"],
+                state["variables"],
+                state["contexts"],
+                state["patterns"],
+                state["echoes"],
+                memory.view(layout.TRACE).reshape(memory.shape[:2]),
+                frame.changes,
+                frame.levels,
+                frame.unknown,
+                frame.ticks,
+                frame.causes,
+                frame.entities,
+                np.zeros(1, desk.DESK),
+                np.zeros(width, desk.MOVE),
+                np.zeros(width, desk.CALL),
+                self.values["sensitivity"] == "high",
+                frame.trusted,
+                scores,
+                reports,
+                row,
+                count,
+            )
+            if row < rows:
+                state["contexts"] = pools.enlarged(state["contexts"], 2 * len(state["contexts"]))
+                state["model"]["crowding"] = 0
         return Judgement(scores, wording.findings(reports[:count], frame))
 
     def freeze(self, state: State) -> State:

@@ -22,6 +22,8 @@ from glitchwatch_detectors.surprise.moves import collect, context_of, prepare, s
 
 WARM_UP = 40
 """Events that change something, before any is judged."""
+CROWDED, MOST_CONTEXTS_FOR_CAUSES = 8, 256
+"""Each cause needs contexts of its own. Every batch pays for their pool, so it grows only in games that have many."""
 
 
 @step
@@ -67,11 +69,18 @@ def run(
     trusted: bool,
     scores: Floats,
     found: Records,
-) -> int:
-    """Fill in `scores`, put the reports of all alarms in `found`, and return their number."""
+    first_row: int,
+    count: int,
+) -> tuple[int, int]:
+    """From `first_row` on, fill in `scores`, and add the reports of all alarms to the `count` in `found`.
+
+    Returns the next row and the new count. It stops early if the contexts need more room.
+    """
     known, desk = Knowledge(models[0], variables, contexts, patterns, echoes), desks[0]
-    desk.eager, desk.trusted, count = eager, trusted, 0
-    for row in range(len(ticks)):
+    desk.eager, desk.trusted = eager, trusted
+    for row in range(first_row, len(ticks)):
+        if known.model.crowding >= CROWDED and len(contexts) < MOST_CONTEXTS_FOR_CAUSES:
+            return row, count
         event = Event(changes[row], levels[row], unknown[row], traces[entities[row]], ticks[row])
         moves = all_moves[: collect(all_moves, variables, event)]
         rhythm.follow_clock(known.model, event.tick)
@@ -95,4 +104,4 @@ def run(
                 count += 1
         if len(moves) > 0:
             learning.learn(moves, known, event, desk, precedents.weight(moves, known, event, desk) if warm else 1.0)
-    return count
+    return len(ticks), count

@@ -186,6 +186,7 @@ MODEL = np.dtype(
         ("active", "f8"),  # variables that have moved
         ("tick", "f8"),
         ("counting", "f4"),  # the recent share of ticks that were one more than the last
+        ("crowding", "f4"),  # the contexts of causes that have pushed out others, since their pool last grew
         ("clocked", "u2"),  # whether a tick has been seen that arrival order cannot give
         ("pinned", "u2"),  # whether it started from a baseline
         ("example_owners", "i4", (EXAMPLES,)),

@@ -31,9 +31,10 @@ FIT_INTERVAL = 64
 
 
 @step
-def _own_context(move: Record, contexts: Records, desk: Record) -> Record:
+def _own_context(move: Record, model: Record, contexts: Records, desk: Record) -> Record:
     slot, new = pools.claim(contexts, move.key)
     if new:
+        model.crowding += move.caused and contexts[slot].weight > 0
         contexts[slot] = desk.blank[0]
         contexts[slot].key, contexts[slot].variable, contexts[slot].lead = move.key, move.variable, move.lead
     contexts[slot].standing += 1
@@ -71,7 +72,7 @@ def learn(moves: Records, known: Knowledge, event: Event, desk: Record, weight: 
     for m in range(len(moves)):
         move = moves[m]
         variable, trace = known.variables[move.variable], event.traces[move.variable]
-        context = _own_context(move, known.contexts, desk)
+        context = _own_context(move, known.model, known.contexts, desk)
         if renewal.has_failed(move, context) and not known.model.pinned:
             failed = m
         trust.learn(move, variable, context, weight)
