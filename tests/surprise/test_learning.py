@@ -154,3 +154,10 @@ def test_a_game_with_many_causes_gets_room_for_them_however_it_is_batched():
     in_batches = [scorer.score(events[start : start + 7]).scores for start in range(0, len(events), 7)]
     np.testing.assert_array_equal(np.concatenate(in_batches), played.scores)
     assert sum(array.nbytes for array in unpack_model(scorer.parts.get("model:"))[0][0].values()) < 200 * 1024
+
+
+def test_surprises_in_a_sessions_first_events_do_not_fail_it():
+    rows = shop(400)
+    rows[60] = rows[80] = rows[100] = purchase(3, -20)
+    played = Played(changes(rows))
+    assert (played.alarms, played.verdict) == ([60, 80, 100], "pass")

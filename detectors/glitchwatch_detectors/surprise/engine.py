@@ -22,6 +22,8 @@ from glitchwatch_detectors.surprise.moves import collect, context_of, prepare, s
 
 WARM_UP = 40
 """Events that change something, before any is judged."""
+INEXPERIENCE = 150
+"""The same, before any but an overflow is a strong anomaly."""
 CROWDED, MOST_CONTEXTS_FOR_CAUSES = 8, 256
 """Each cause needs contexts of its own. Every batch pays for their pool, so it grows only in games that have many."""
 
@@ -46,6 +48,15 @@ def _conclude(move: Record, known: Knowledge, event: Event, desk: Record) -> Non
     if error != 0:
         report = reports.open_report(desk, move.variable, WRONG_RATE, rhythm.rate_evidence(error), move.change)
         report.detail, report.cases = math.exp(-error), math.exp(variable.rhythm.pace) / rhythm.LAP
+
+
+@step
+def _evidence(model: Record, desk: Record) -> float:
+    """Against the event as a whole. It is squeezed to below strong while most of the game has yet to be seen."""
+    evidence = max(desk.top, desk.reports[0].evidence)
+    if evidence > 0 and model.events < INEXPERIENCE and not model.pinned and desk.reports[0].kind != OVERFLOW:
+        return float(precedents.SURE * evidence / (precedents.SURE + evidence))
+    return float(evidence)
 
 
 @kernel
@@ -96,7 +107,7 @@ def run(
         absences.judge(calls, moves, known, event, desk)
 
         warm = known.model.events >= WARM_UP
-        scores[row] = reports.score(max(desk.top, desk.reports[0].evidence)) if warm else math.nan
+        scores[row] = reports.score(_evidence(known.model, desk)) if warm else math.nan
         for i in range(FINDINGS):
             if warm and desk.reports[i].evidence >= 0:
                 found[count] = desk.reports[i]

@@ -189,7 +189,7 @@ def probability(move: Record, variable: Record, context: Record, change: float) 
             return float(foreseen)
     move.fits[STAGES] = width * _tail(variable, change, log_size)
     borrowed += reach * move.fits[STAGES]
-    if own_sizes or not move.caused:  # a new cause has yet to show its sizes
+    if context.weight > (KNOWN_CAUSE if move.caused else 0):  # a new kind of event has yet to show its sizes
         largest = context.extremes if own_sizes else variable.extremes
         borrowed = min(borrowed, width * extremes.most_density(largest, change, log_size, _tail_width(variable)))
     if own_sizes and context.extremes[company.direction(change)].cases == 0:  # nor has it ever gone this way
