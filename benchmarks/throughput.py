@@ -49,7 +49,7 @@ class Crowd:
         self.position += size
         return [(f"s{session}", encoded[session % len(encoded)]) for session in range(self.sessions)]
 
-    def rate(self, size: int, rounds: int) -> float:
+    def rate(self, size: int, rounds: int = 1) -> float:
         """Events per CPU-second while every worker is kept busy."""
         before = self.deployment.cpu_seconds()
         for _ in range(rounds):
@@ -63,9 +63,11 @@ def report(plays: Plays, sessions: int) -> None:
     for store in ("redis", "sqlite"):
         with deployed(store) as deployment:
             crowd = Crowd(deployment, plays, sessions)
-            crowd.rate(WARM_EVENTS, 1)
-            for size, rounds in ((1000, 1), (100, 3), (1, 2)):
-                rate, peer = crowd.rate(size, rounds), peer_rate(plays)
+            crowd.rate(WARM_EVENTS)
+            for size, turns in ((1000, 3), (100, 7), (1, 3)):
+                # In turns with the peer, since a shared machine's speed drifts.
+                pairs = [(crowd.rate(size), peer_rate(plays)) for _ in range(turns)]
+                rate, peer = sorted(pairs, key=lambda pair: pair[0] / pair[1])[turns // 2]
                 print(f"  {store:6} batch {size:4}: {rate:7,.0f} = {rate / peer:4.2f} x HalfSpaceTrees ({peer:,.0f})")
             largest = max(worker.memory_info().rss for worker in deployment.workers)
             print(f"  {store:6} largest worker, its cache full: {largest / 1e6:.0f} MB resident")

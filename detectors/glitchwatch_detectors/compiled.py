@@ -52,17 +52,30 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
             super().save_overload(sig, data)
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, allocates: bool = True) -> Function:
     """Compile a function that Python calls. It releases the GIL, and divides by zero as numpy does."""
-    dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
+    dispatcher = numba.njit(nogil=True, error_model="numpy", _nrt=allocates)(function)
     dispatcher._cache = _Cache(function)
     return cast(Function, dispatcher)
 
 
-def step(function: Function) -> Function:
+def lean_kernel(function: Function) -> Function:
+    """A kernel that allocates and returns no array, and so does without reference counting, as a `step` does."""
+    return kernel(function, allocates=False)
+
+
+def step(function: Function, inlined: bool = False) -> Function:
     """Compile a function that only kernels call and that allocates no array.
 
     It does without reference counting, which otherwise costs two atomic operations an array a call.
     """
-    options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": inlined}
     return cast(Function, numba.njit(error_model="numpy", **options)(function))
+
+
+def inlined_step(function: Function) -> Function:
+    """A step of the loop over events, whose many arrays would cost more to pass than it does to run.
+
+    Inlining all steps would gain another tenth, and make compiling half as long again.
+    """
+    return step(function, inlined=True)

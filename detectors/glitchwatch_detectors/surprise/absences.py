@@ -2,7 +2,7 @@
 
 import math
 
-from glitchwatch_detectors.compiled import step
+from glitchwatch_detectors.compiled import inlined_step, step
 from glitchwatch_detectors.surprise import bounds, company, faults, oddities, relations, reports, rhythm, tallies
 from glitchwatch_detectors.surprise.desk import Event, Knowledge
 from glitchwatch_detectors.surprise.layout import COMPANIONS, MISSING, NOBODY, RESTING, STUCK, Record, Records
@@ -101,7 +101,7 @@ def _report_missing(
         report.low = report.high = amount
 
 
-@step
+@inlined_step
 def judge(calls: Records, moves: Records, known: Knowledge, event: Event, desk: Record) -> None:
     alike = company.seen(known.patterns, desk.pattern)
     # In a known pattern of several moves, a change that usually has another partner is only a coincidence.
@@ -126,7 +126,7 @@ def judge(calls: Records, moves: Records, known: Knowledge, event: Event, desk: 
                 _report_missing(v, evidence, call, moves, known, event, desk)
 
 
-@step
+@inlined_step
 def learn_habits(variables: Records, event: Event, weight: float) -> None:
     """Count whether each variable that moved in its entity's last event has moved again."""
     for v in range(len(variables)):

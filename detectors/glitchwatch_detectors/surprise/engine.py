@@ -2,7 +2,7 @@
 
 import math
 
-from glitchwatch_detectors.compiled import kernel, step
+from glitchwatch_detectors.compiled import inlined_step, lean_kernel, step
 from glitchwatch_detectors.contract import Flags, Floats, Integers
 from glitchwatch_detectors.surprise import (
     absences,
@@ -28,7 +28,7 @@ CROWDED, MOST_CONTEXTS_FOR_CAUSES = 8, 256
 """Each cause needs contexts of its own. Every batch pays for their pool, so it grows only in games that have many."""
 
 
-@step
+@inlined_step
 def _conclude(move: Record, known: Knowledge, event: Event, desk: Record) -> None:
     """Add what only a run of changes shows, and report the move if it is suspect."""
     variable, trace = known.variables[move.variable], event.traces[move.variable]
@@ -59,7 +59,7 @@ def _evidence(model: Record, desk: Record) -> float:
     return float(evidence)
 
 
-@kernel
+@lean_kernel
 def run(
     models: Records,
     variables: Records,

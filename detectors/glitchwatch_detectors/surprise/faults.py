@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from glitchwatch_detectors.compiled import step
+from glitchwatch_detectors.compiled import inlined_step, step
 from glitchwatch_detectors.contract import Floats
 from glitchwatch_detectors.surprise import bounds, company, forecast, oddities, precision, tallies
 from glitchwatch_detectors.surprise.layout import (
@@ -194,7 +194,7 @@ def _weigh_young(move: Record, variable: Record) -> None:
         move.evidence = 1.0  # too early to be sure of, but it must not become the variable's idea of normal
 
 
-@step
+@inlined_step
 def weigh(move: Record, model: Record, variable: Record, context: Record, levels: Floats) -> None:
     """Set the move's evidence and its likeliest kind of fault."""
     ordinary = forecast.probability(move, variable, context, move.change)

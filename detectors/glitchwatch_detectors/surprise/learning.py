@@ -2,7 +2,7 @@
 
 import math
 
-from glitchwatch_detectors.compiled import step
+from glitchwatch_detectors.compiled import inlined_step, step
 from glitchwatch_detectors.surprise import (
     absences,
     amounts,
@@ -41,7 +41,7 @@ def _own_context(move: Record, model: Record, contexts: Records, desk: Record) -
     return contexts[slot]
 
 
-@step
+@inlined_step
 def _learn_relations(moves: Records, known: Knowledge, event: Event, desk: Record) -> None:
     relations.keep_example(known.model, known.variables, moves[0], event.changes, event.levels)
     for m in range(len(moves)):
@@ -53,7 +53,7 @@ def _learn_relations(moves: Records, known: Knowledge, event: Event, desk: Recor
                 trust.forget_relation(known.contexts, variable, v)
 
 
-@step
+@inlined_step
 def _accept(move: Record, context: Record, known: Knowledge, event: Event, trusted: bool) -> None:
     variable = known.variables[move.variable]
     known.model.active += variable.moves == 0
@@ -62,7 +62,7 @@ def _accept(move: Record, context: Record, known: Knowledge, event: Event, trust
     oddities.learn(move, known.model, variable, trusted)
 
 
-@step
+@inlined_step
 def learn(moves: Records, known: Knowledge, event: Event, desk: Record, weight: float) -> None:
     accepted = weight == 1
     if accepted and desk.top > 0 and desk.reports[0].kind == MISSING:

@@ -2,7 +2,7 @@
 
 import math
 
-from glitchwatch_detectors.compiled import step
+from glitchwatch_detectors.compiled import inlined_step, step
 from glitchwatch_detectors.contract import LARGEST
 from glitchwatch_detectors.surprise import bounds, company, echoes, forecast, pools, precision, relations, rhythm, trust
 from glitchwatch_detectors.surprise.desk import Event, Knowledge
@@ -42,7 +42,7 @@ def _rarity(variable: Record, change: float) -> int:
     return math.frexp(1.0 + (variable.rises if change > 0 else variable.moves - variable.rises))[1]
 
 
-@step
+@inlined_step
 def collect(moves: Records, variables: Records, event: Event) -> int:
     """List the variables that moved, rarest first, and return their number."""
     count = 0
@@ -78,7 +78,7 @@ def _is_jolted(variable: Record, trace: Record, change: float) -> bool:
     return bool(error > JOLT * forecast.error_scale(variable, trace.change))
 
 
-@step
+@inlined_step
 def survey(desk: Record, moves: Records, known: Knowledge, event: Event, cause: int) -> None:
     """Note what holds for the event as a whole. One with unknown changes is learned apart, as if by its cause."""
     desk.partial, desk.jolts = False, 0
@@ -138,7 +138,7 @@ def _guess_course(move: Record, trace: Record) -> None:
     _guess(move, PACED, trace.change * move.gap / trace.gap if uneven else 0.0, mood)
 
 
-@step
+@inlined_step
 def prepare(move: Record, lead: Record, known: Knowledge, event: Event, desk: Record) -> None:
     """`lead` is the rarest other move, or this one if it is alone."""
     v = move.variable

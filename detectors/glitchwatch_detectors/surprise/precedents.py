@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from glitchwatch_detectors.compiled import step
+from glitchwatch_detectors.compiled import inlined_step, step
 from glitchwatch_detectors.surprise import bounds, precision
 from glitchwatch_detectors.surprise.desk import Event, Knowledge
 from glitchwatch_detectors.surprise.layout import (
@@ -199,7 +199,7 @@ def persistence(move: Record, model: Record, variable: Record, context: Record) 
     return float(PINNED_EVIDENCE * context.unrest) if move.likeliest <= RATIO else 0.0
 
 
-@step
+@inlined_step
 def weight(moves: Records, known: Knowledge, event: Event, desk: Record) -> float:
     """1 for an event that is accepted. Any other only casts a slight doubt on the rules that it broke."""
     first, pinned = desk.reports[0], known.model.pinned != 0

@@ -2,7 +2,7 @@
 
 import math
 
-from glitchwatch_detectors.compiled import step
+from glitchwatch_detectors.compiled import inlined_step, step
 from glitchwatch_detectors.surprise import forecast, tallies
 from glitchwatch_detectors.surprise.layout import (
     ANY_CHANGE,
@@ -55,7 +55,7 @@ def gate_of(stage: int, state: int) -> int:
     return stage if state == 0 else STAGES + (state - 1) * GUESSES + stage
 
 
-@step
+@inlined_step
 def _abstains(move: Record, context: Record, stage: int) -> bool:
     if stage < GUESSES:
         for earlier in range(stage):  # saying the same again would count one piece of evidence twice
@@ -76,7 +76,7 @@ def _abstains(move: Record, context: Record, stage: int) -> bool:
     return math.isnan(move.level) and stage in (LOCAL_LEVEL, ANY_LEVEL)
 
 
-@step
+@inlined_step
 def weigh(move: Record, variable: Record, context: Record) -> None:
     move.likeliest, most, reach = ANY_SIZE, 0.0, 1.0
     for stage in range(STAGES):

@@ -2,7 +2,7 @@
 
 import math
 
-from glitchwatch_detectors.compiled import step
+from glitchwatch_detectors.compiled import inlined_step, step
 from glitchwatch_detectors.surprise import echoes, faults, forecast, precedents
 from glitchwatch_detectors.surprise.desk import Event, Knowledge
 from glitchwatch_detectors.surprise.layout import (
@@ -91,7 +91,7 @@ def _is_bulk(move: Record, variable: Record) -> bool:
     return bool(move.echo == NOBODY and variable.repeating > REPETITIVE and abs(move.change) > BULK * variable.typical)
 
 
-@step
+@inlined_step
 def hear(moves: Records, known: Knowledge, event: Event) -> None:
     top = -math.inf
     for m in range(len(moves)):
