@@ -11,7 +11,7 @@ class Capacity:
         default=256, metadata={"help": "Requests waiting or at work in a worker; half of them for one session."}
     )
     max_request_bytes: int = field(
-        default=256 * MIB, metadata={"help": "Bytes of bodies that a worker holds; half of them for one session."}
+        default=128 * MIB, metadata={"help": "Bytes of bodies that a worker holds; half of them for one session."}
     )
     client_timeout: int = field(default=60, metadata={"help": "Seconds that a client may take to send a request."})
 

@@ -4,9 +4,9 @@ import logging
 import time
 from collections.abc import Iterable, Mapping
 from functools import partial
-from typing import Any
 from wsgiref.types import StartResponse, WSGIEnvironment
 
+import msgspec
 from flask import Flask, Request, request
 from werkzeug.routing import Rule
 from werkzeug.wsgi import ClosingIterator
@@ -17,6 +17,7 @@ from glitchwatch.api.admission import Admission, Ticket
 from glitchwatch.api.capacity import Capacity
 from glitchwatch.api.exchange import Exchange, current
 from glitchwatch.api.routes import events
+from glitchwatch.api.routing import JSON
 from glitchwatch.scoring.baseline_sources import FILE_SIZE_IN_BODIES
 from glitchwatch.scoring.service import Service
 
@@ -47,9 +48,7 @@ class Lifecycle:
     def __init__(self, app: Flask, service: Service, access: Access, capacity: Capacity) -> None:
         self._flask, self._service, self._access = app.wsgi_app, service, access
         self._admission = Admission(capacity, FILE_SIZE_IN_BODIES * service.limits.max_body_bytes)
-        self._batch_rule = next(app.url_map.iter_rules(f"{events.routes.name}.{events.post_events.__name__}"))
-        documented: Any = app.view_functions[self._batch_rule.endpoint]
-        self._batch_view = documented.__wrapped__  # flask-smorest's wrapper needs Flask's context
+        self._batch_rule = next(app.url_map.iter_rules(f"{events.routes.name}.post_events"))
         app.before_request(self._before_flask_view)
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
@@ -67,7 +66,7 @@ class Lifecycle:
         return ClosingIterator(answer, partial(_log, environ, exchange))  # the client need not wait for the log
 
     def _answer_batch(self, exchange: Exchange, environ: WSGIEnvironment) -> list[bytes] | None:
-        """Call the events view without Flask's routing and context, which cost as much as scoring 60 events."""
+        """Call the events route without Flask's routing and context, which cost as much as scoring 60 events."""
         if environ["REQUEST_METHOD"] != "POST":
             return None
         exchange.request = Request(environ, populate_request=False)
@@ -75,12 +74,12 @@ class Lifecycle:
             return None
         try:
             self._admit(exchange, self._batch_rule, names := match.groupdict())
-            response = self._batch_view(**names)
+            body = msgspec.json.encode(events.post_events(**names))
         except Exception as error:
             exchange.error = error
             return None
-        exchange.start_response(response.status, response.headers.to_wsgi_list())
-        return [response.get_data()]
+        exchange.start_response("200 OK", [("Content-Type", JSON), ("Content-Length", str(len(body)))])
+        return [body]
 
     def _before_flask_view(self) -> None:
         exchange = current.get()

@@ -83,7 +83,10 @@ class Routes(Blueprint):  # type: ignore[misc]
         errors: tuple[int, ...] = (),
         **extra: Any,
     ) -> Callable[[Handler], Handler]:
-        """`body` and `answer` are msgspec types, or several by media type. A scope of None needs no key."""
+        """`body` and `answer` are msgspec types, or several by media type. A scope of None needs no key.
+
+        The decorated name stands for the handler behind its checks, with its result not yet encoded.
+        """
         statuses = {403, *errors}
         statuses |= {401, 422, 429, 503} if scope else set()
         statuses |= {404} if "<" in rule else set()
@@ -94,20 +97,23 @@ class Routes(Blueprint):  # type: ignore[misc]
                 self.arguments(query, location="query", as_kwargs=True, unknown=RAISE)(handler) if query else handler
             )
 
-            @wraps(parsing)
-            def view(**names: str) -> Response:
+            def call(**names: str) -> Any:
                 current = exchange.current.get()
                 if scope:
                     current.grant = current.access.grant(current.request)
                     current.grant.require(scope, names.get("game"))
                 for field, name in names.items():
                     check_name(field, name, current.service.limits)
-                return _as_response(parsing(**names))
+                return parsing(**names)
+
+            @wraps(parsing)
+            def view(**names: str) -> Response:
+                return _as_response(call(**names))
 
             documented = self.doc(
                 operationId=handler.__name__, **_documentation(scope, body, answer, statuses), **extra
             )
             self.route(rule, methods=[method])(documented(view))
-            return handler
+            return call
 
         return register
