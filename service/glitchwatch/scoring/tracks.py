@@ -122,8 +122,8 @@ class _Rows:
         picked: Any = slice(rows[0], rows[-1] + 1) if consecutive else rows  # a slice copies nothing
         tables: list[Any] = [table[picked, :width] for table in (self.changes, self.levels, self.unknown)]
         tables += [self.ticks[picked], self.events[picked, CAUSE], memory_rows]
-        arrays: list[Any] = list(map(np.ascontiguousarray, tables))
-        return Frame(self.track.variables[:width], *arrays, self.trusted)
+        changes, levels, unknown, ticks, causes, owners = map(np.ascontiguousarray, tables)
+        return Frame(self.track.variables[:width], changes, levels, unknown, ticks, causes, owners, self.trusted)
 
     def judge_each_entity(self, start: bytes | None) -> None:
         owners = self.events[:, ENTITY]
