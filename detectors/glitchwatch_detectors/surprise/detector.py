@@ -21,7 +21,7 @@ class Surprise(Detector):
     """Learns how a game's variables go together, and flags changes that a fault explains better than play."""
 
     name = "surprise"
-    version = 5
+    version = 6
     parameters = (
         Parameter(
             "sensitivity", "normal", "`high` finds more faults and raises more false alarms", choices=("normal", "high")
