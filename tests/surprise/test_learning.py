@@ -122,12 +122,20 @@ def test_a_new_price_is_then_held_to_as_the_old_one_was(seed, wrong_price):
     assert Played(changes([*rows, purchase(3, wrong_price)])).last is not None
 
 
-@pytest.mark.parametrize("row", [{"gold": 9000}, {"potions": 2}])
+@pytest.mark.parametrize("row", [{"gold": 9000}, {"potions": 2}, {"gold": 60, "potions": 3}])
 def test_a_fault_is_still_one_at_its_twentieth_time(row):
     rows, planted = shop(1600), range(800, 1600, 40)
     for i in planted:
         rows[i] = row
     assert Played(changes(rows)).alarms == list(planted)
+
+
+def test_a_gross_spike_is_no_jackpot_however_early_it_begins():
+    rows, planted = shop(1000), range(200, 1000, 40)
+    for i in planted:
+        rows[i] = {"gold": 50_000}
+    played = Played(changes(rows))
+    assert (played.alarms, played.verdict) == (list(planted), "fail")
 
 
 def test_a_jackpot_that_has_come_from_the_start_is_soon_accepted():

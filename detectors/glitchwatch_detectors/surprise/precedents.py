@@ -47,10 +47,11 @@ CREDIT_FALL = 0.35
 """An alarm's credit is FIRST_CREDIT at even odds, and falls by so many e-folds for each unit of evidence."""
 STEEPER_FALL, STEEPER_FROM = 0.5, 4.0
 """It falls by so many more from this evidence up, so that a fault that keeps recurring stays one."""
-EARLY_EVENTS = 200.0
+EARLY_EVENTS, JACKPOT = 130.0, 150.0
 """A jump counts with at most (n / EARLY_EVENTS)² of evidence, if the first of its like came after n events.
 
-What has come since early on is part of the game, as a jackpot is. High sensitivity expects early faults instead.
+What has come since early on is part of the game, as a jackpot is, if it is at most JACKPOT typical changes.
+High sensitivity expects early faults instead.
 """
 CREDIT_MEMORY = 4000.0
 """Credit fades over so many events: mechanics tend to come in bursts."""
@@ -140,7 +141,8 @@ def _recurs(report: Record, variable: Record, crowd: int, events: float, level: 
     if suspect.credit == 0:
         suspect.first = events
     suspect.credit *= math.exp((suspect.seen - events) / CREDIT_MEMORY) if suspect.credit < 1 else 1.0
-    most_evidence = (suspect.first / EARLY_EVENTS) ** 2 if report.kind == JUMP and not desk.eager else math.inf
+    plausible = report.kind == JUMP and abs(report.observed) < JACKPOT * variable.typical and not desk.eager
+    most_evidence = (suspect.first / EARLY_EVENTS) ** 2 if plausible else math.inf
     suspect.credit += max(_credit(report, variable, crowd, most_evidence), TRUSTED_CREDIT * desk.trusted)
     clock = report.kind == RESET and suspect.change == np.float32(report.observed)  # from the same level twice
     if clock or _comes_round(report, variable, suspect, level):
@@ -209,15 +211,15 @@ def weight(moves: Records, known: Knowledge, event: Event, desk: Record) -> floa
     elif not accepted and first.kind != SCALED:
         accepted = _excused(first, moves, known, event, desk)
     lasting, persistent = False, False
-    # A missing change puts the rest of the event in a context of its own, which then holds nothing but alarms.
-    unpaid = first.kind == MISSING and first.evidence >= SURE
+    # A missing or flipped change makes a context of its own, which then holds nothing but alarms.
+    apart = first.kind in (MISSING, FLIP) and first.evidence >= SURE
     for m in range(len(moves)):
-        suspect = moves[m].evidence > 0 or unpaid
+        suspect = moves[m].evidence > 0 or apart
         lasting |= _lasts(known.variables[moves[m].variable], suspect and not accepted, pinned)
         if moves[m].slot != NOBODY:
             context = known.contexts[moves[m].slot]
             persistent |= context.unrest > PINNED_UNREST
-            lasting |= _lasts(context, desk.top > 0 if pinned else not (accepted or unpaid), pinned)
+            lasting |= _lasts(context, desk.top > 0 if pinned else not (accepted or apart), pinned)
     if pinned and desk.top > 0:
         past_limit = bounds.is_past_sure_limit(known.variables[first.variable], event.levels[first.variable])
         if past_limit or (first.cases >= PINNED_CASES and (persistent or not accepted)):
