@@ -18,15 +18,20 @@ class Exchange:
 
     route, status = "unknown", 500
     request: Request
-    grant: Grant
-    """Set by each route that has a scope."""
+    _grant: Grant | None = None
     ticket: Ticket | None = None
     error: Exception | None = None
     """Met outside Flask, and left for its handlers to answer."""
 
     def __init__(self, service: Service, access: Access, environ: WSGIEnvironment, respond: StartResponse) -> None:
-        self.service, self.access, self._respond, self.began = service, access, respond, time.perf_counter()
+        self.service, self._access, self._respond, self.began = service, access, respond, time.perf_counter()
         self.id = usable_request_id(environ.get("HTTP_X_REQUEST_ID"))
+
+    def grant(self) -> Grant:
+        """What the caller's key allows. Raises if there is no valid one."""
+        if self._grant is None:
+            self._grant = self._access.grant(self.request)
+        return self._grant
 
     def start_response(self, status: str, headers: list[tuple[str, str]], *error: Any) -> Any:
         self.status = int(status[:3])

@@ -96,7 +96,7 @@ class Lifecycle:
         # Probes and pages never queue, so that a busy worker does not look dead.
         if not rule or not rule.rule.startswith("/v1/") or arrived.method == "OPTIONS":
             return
-        self._access.grant(arrived)  # strangers get no share of memory
+        exchange.grant()  # strangers get no share of memory
         limit = self._service.limits.max_body_bytes * (FILE_SIZE_IN_BODIES if rule.rule.endswith("/file") else 1)
         if ((declared := arrived.content_length) or 0) <= limit:  # else the route refuses it unread
             ingests = arrived.method == "POST" and "session" in names

@@ -100,8 +100,7 @@ class Routes(Blueprint):  # type: ignore[misc]
             def call(**names: str) -> Any:
                 current = exchange.current.get()
                 if scope:
-                    current.grant = current.access.grant(current.request)
-                    current.grant.require(scope, names.get("game"))
+                    current.grant().require(scope, names.get("game"))
                 for field, name in names.items():
                     check_name(field, name, current.service.limits)
                 return parsing(**names)

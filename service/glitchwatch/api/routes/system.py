@@ -38,7 +38,7 @@ class Health(Struct):
 @routes.on("GET", "/v1/games", "read", query=KeyedQuery, answer=Page[Game])
 def list_games(after: str | None, limit: int) -> Page[Game]:
     """List the games that the key may read"""
-    grant = exchange.current.get().grant
+    grant = exchange.current.get().grant()
     return keyed_page(((game, Game(game)) for game in service().games(after) if grant.game in (None, game)), limit)
 
 
@@ -72,6 +72,6 @@ def get_readiness() -> Health:
 @routes.on("GET", "/metrics", "read", answer={"text/plain": {"type": "string"}})
 def get_metrics() -> Response:
     """Prometheus metrics, summed over this replica's workers"""
-    if exchange.current.get().grant.game is not None:
+    if exchange.current.get().grant().game is not None:
         raise Forbidden("metrics name every game, so they need a key that is not tied to one")
     return Response(metrics.exposition(), content_type=CONTENT_TYPE_LATEST)
