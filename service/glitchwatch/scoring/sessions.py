@@ -1,5 +1,6 @@
 """Changes sessions in the store: takes in batches, closes and deletes."""
 
+import logging
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -22,6 +23,8 @@ from glitchwatch.scoring.setup import SETUP_PART, Setups
 from glitchwatch.scoring.summary import SUMMARY_PART, WORST_PREFIX, Ending, Summary, path, summary_in
 from glitchwatch.scoring.turns import Turns
 from glitchwatch.store.interface import Append, Commit, Store, StoreError
+
+log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -129,9 +132,13 @@ class Sessions:
 
         self._cache.keep(summary.address, parts, models if stayed else ())
         # The commit stands whatever happens here, so nothing may be raised: the caller would send it again.
-        with suppress(Overtaken, StoreError):
+        try:
             if captured := examples.capture(summary, parts, self._history, outcome.first_seq, batch.events):
                 self._store.write(captured)
+        except Overtaken:
+            pass
+        except StoreError as error:
+            log.warning("a batch is stored, but not yet its examples: %s", error)
         return receipt
 
     def _begin(self, game: str, session: str, batch: Batch, parts: StoredParts) -> Summary:
