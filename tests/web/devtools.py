@@ -5,6 +5,7 @@ runs it, which takes a third of a second that no user waits.
 """
 
 import json
+import os
 import subprocess
 import tempfile
 from contextlib import contextmanager
@@ -12,8 +13,9 @@ from contextlib import contextmanager
 from tests.web.chromium import WINDOW, program
 
 FLAGS = (
-    *("--headless", "--no-sandbox", "--disable-gpu", "--no-first-run", "--remote-debugging-pipe"),
+    *("--headless", "--disable-gpu", "--no-first-run", "--remote-debugging-pipe"),
     *("--disable-background-networking", "--disable-component-update", "--disable-extensions"),
+    *(["--no-sandbox"] if os.geteuid() == 0 else []),  # as root, Chromium starts only without it
 )
 WITH_PIPES = 'exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1'  # Chromium reads from 3 and writes to 4
 
